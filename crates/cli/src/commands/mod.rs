@@ -1,0 +1,18 @@
+//! One module a command, and what they share.
+
+pub mod check;
+pub mod convert;
+pub mod diff;
+pub mod lookup;
+pub mod output;
+pub mod replay;
+pub mod sandbox;
+pub mod serve;
+pub mod tune;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Fine,
+    /// A difference, a miss or a bad wait.
+    Finding,
+}

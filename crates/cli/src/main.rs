@@ -1,0 +1,70 @@
+//! The `stillframe` program.
+
+mod commands;
+mod report;
+
+use std::{io, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+use commands::{Outcome, check, convert, diff, lookup, replay, sandbox, serve, tune};
+
+/// Shows why a screenshot-driven UI test waited wrongly, or hit the wrong cache entry.
+///
+/// With no command, opens the inspector on the given recordings, or on the live demo.
+/// Exits with 0 when all is fine, 1 on a finding and 2 on an error.
+#[derive(Parser)]
+#[command(name = "stillframe", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run Chromium behind TestDriver's sandbox WebSocket, with the inspector attached
+    Sandbox(sandbox::Args),
+    /// Replay every wait of a recording, and explain each
+    Replay(replay::Args),
+    /// Compare two images as pixelmatch does
+    Diff(diff::Args),
+    /// Make one cache lookup, and list the reasons not to trust it
+    Match(lookup::Args),
+    /// Search for the wait settings that suit your recordings
+    Tune(tune::Args),
+    /// Judge many recordings, and write reports for CI
+    Check(check::Args),
+    /// Write any recording as a session
+    Convert(convert::Args),
+}
+
+fn run(cli: Cli) -> anyhow::Result<Outcome> {
+    match cli.command {
+        None => serve::run(cli.serve),
+        Some(Command::Sandbox(args)) => sandbox::run(args),
+        Some(Command::Replay(args)) => replay::run(args),
+        Some(Command::Diff(args)) => diff::run(args),
+        Some(Command::Match(args)) => lookup::run(args),
+        Some(Command::Tune(args)) => tune::run(args),
+        Some(Command::Check(args)) => check::run(args),
+        Some(Command::Convert(args)) => convert::run(args),
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(Outcome::Fine) => ExitCode::SUCCESS,
+        Ok(Outcome::Finding) => ExitCode::from(1),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("stillframe: {}", commands::output::plain(&format!("{error:#}")));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Runs the real program.
+
+mod check;
+mod convert;
+mod diff;
+mod lookup;
+mod replay;
+mod sandbox;
+mod serve;
+mod support;
+mod tune;

@@ -1,0 +1,132 @@
+//! Sizes and boxes, in whole pixels.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Written as `[width, height]`, like TestDriver's `resolution`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "[u32; 2]", into = "[u32; 2]")]
+pub struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Size {
+    pub const fn new(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+
+    pub fn area(self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    pub fn bounds(self) -> Rect {
+        Rect::new(0, 0, self.width, self.height)
+    }
+}
+
+impl From<[u32; 2]> for Size {
+    fn from([width, height]: [u32; 2]) -> Self {
+        Self { width, height }
+    }
+}
+
+impl From<Size> for [u32; 2] {
+    fn from(size: Size) -> Self {
+        [size.width, size.height]
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Rect {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Rect {
+    pub const fn new(x: u32, y: u32, width: u32, height: u32) -> Self {
+        Self { x, y, width, height }
+    }
+
+    /// The right and bottom edges lie just outside the box.
+    pub fn from_edges(left: u32, top: u32, right: u32, bottom: u32) -> Self {
+        Self::new(left, top, right.saturating_sub(left), bottom.saturating_sub(top))
+    }
+
+    pub fn right(self) -> u32 {
+        self.x.saturating_add(self.width)
+    }
+
+    pub fn bottom(self) -> u32 {
+        self.y.saturating_add(self.height)
+    }
+
+    pub fn size(self) -> Size {
+        Size::new(self.width, self.height)
+    }
+
+    pub fn area(self) -> u64 {
+        self.size().area()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.area() == 0
+    }
+
+    pub fn contains(self, other: Rect) -> bool {
+        self.x <= other.x
+            && self.y <= other.y
+            && self.right() >= other.right()
+            && self.bottom() >= other.bottom()
+    }
+
+    pub fn union(self, other: Rect) -> Rect {
+        Rect::from_edges(
+            self.x.min(other.x),
+            self.y.min(other.y),
+            self.right().max(other.right()),
+            self.bottom().max(other.bottom()),
+        )
+    }
+
+    pub fn intersection(self, other: Rect) -> Option<Rect> {
+        let shared = Rect::from_edges(
+            self.x.max(other.x),
+            self.y.max(other.y),
+            self.right().min(other.right()),
+            self.bottom().min(other.bottom()),
+        );
+        (!shared.is_empty()).then_some(shared)
+    }
+
+    pub fn grown(self, margin: u32) -> Rect {
+        Rect::from_edges(
+            self.x.saturating_sub(margin),
+            self.y.saturating_sub(margin),
+            self.right().saturating_add(margin),
+            self.bottom().saturating_add(margin),
+        )
+    }
+
+    /// The same part of a screen of another size, rounded outwards.
+    pub fn rescaled(self, from: Size, to: Size) -> Rect {
+        let scale = |edge: u32, from: u32, to: u32| {
+            f64::from(edge) * f64::from(to) / f64::from(from.max(1))
+        };
+        Rect::from_edges(
+            scale(self.x, from.width, to.width) as u32,
+            scale(self.y, from.height, to.height) as u32,
+            scale(self.right(), from.width, to.width).ceil() as u32,
+            scale(self.bottom(), from.height, to.height).ceil() as u32,
+        )
+    }
+}

@@ -1,0 +1,182 @@
+//! What a recording holds, in time order, without its pixels.
+//!
+//! Times are milliseconds from the start of the session. Boxes are in pixels of the screen's
+//! resolution, which an image may be smaller than.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::geometry::{Rect, Size};
+
+/// Names an image within one session. Frames with the same id are identical.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ImageId(pub u32);
+
+/// Every list is sorted by `t`, and entries with the same `t` keep their recorded order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Timeline {
+    pub name: String,
+    pub os: String,
+    pub resolution: Size,
+    /// The TestDriver client's redraw and cache options, in any spelling that the SDK takes.
+    pub options: Value,
+    /// An ISO time.
+    pub started_at: Option<String>,
+    pub test: Option<Test>,
+    pub frames: Vec<Frame>,
+    /// When capture stopped. Nothing is known from then until the next frame.
+    pub gaps: Vec<f64>,
+    pub resizes: Vec<Resize>,
+    pub network: Vec<NetworkSample>,
+    pub actions: Vec<Action>,
+    pub lookups: Vec<Lookup>,
+    pub warnings: Vec<Warning>,
+    /// The `end` record's time, else the latest time recorded so far.
+    pub end: f64,
+    pub passed: Option<bool>,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Test {
+    pub file: String,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    pub t: f64,
+    pub image: ImageId,
+    /// Frames of different sources are never diffed against each other as motion.
+    pub source: u16,
+    /// JPEG or video, whose noise is not motion.
+    pub lossy: bool,
+    /// A single screenshot: nothing is known until the next frame.
+    pub look: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resize {
+    pub t: f64,
+    pub resolution: Size,
+}
+
+/// Running byte totals, valid until the next sample. They never fall, even where the recorded
+/// counters were reset.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NetworkSample {
+    pub t: f64,
+    pub rx: f64,
+    pub tx: Option<f64>,
+    /// Requests in flight.
+    pub pending: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Action {
+    /// When its wait starts.
+    pub t: f64,
+    pub command: String,
+    pub label: Option<String>,
+    /// `file:line`.
+    pub location: Option<String>,
+    /// The command's own redraw options.
+    pub options: Value,
+    pub input_at: Option<f64>,
+    pub before: Option<ImageId>,
+    /// The polls of the wait that really ran, if it was recorded.
+    pub polls: Vec<Poll>,
+    /// The `redraw:*` events that the SDK emitted from this action until the next.
+    pub events: Vec<SdkEvent>,
+}
+
+/// One poll of a real wait, with just what it saw: its counters are as they were reported.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Poll {
+    pub t: f64,
+    pub image: Option<ImageId>,
+    pub rx: Option<f64>,
+    pub tx: Option<f64>,
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SdkEvent {
+    pub t: f64,
+    pub event: String,
+    pub data: Value,
+}
+
+/// A `find`, `findAll` or `assert`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lookup {
+    pub t: f64,
+    pub command: String,
+    pub description: String,
+    /// Without one, the lookup saw the frame at `t`.
+    pub image: Option<ImageId>,
+    pub location: Option<String>,
+    pub cache_key: Option<String>,
+    pub options: Value,
+    /// The thresholds that really went to the server, as `{screen, element}`.
+    pub sent: Value,
+    pub boxes: Vec<Rect>,
+    pub passed: Option<bool>,
+    /// The `cache` object that the server reported.
+    pub reported: Value,
+    pub cached_image: Option<ImageId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Warning {
+    pub t: f64,
+    pub message: String,
+}
+
+/// Why the test failed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub t: f64,
+    pub message: String,
+}
+
+impl Timeline {
+    /// The index of the last frame at or before `t`.
+    pub fn frame_index_at(&self, t: f64) -> Option<usize> {
+        self.frames.partition_point(|frame| frame.t <= t).checked_sub(1)
+    }
+
+    pub fn frame_at(&self, t: f64) -> Option<&Frame> {
+        self.frame_index_at(t).map(|index| &self.frames[index])
+    }
+
+    pub fn network_at(&self, t: f64) -> Option<&NetworkSample> {
+        self.network[..self.network.partition_point(|sample| sample.t <= t)].last()
+    }
+
+    pub fn resolution_at(&self, t: f64) -> Size {
+        let earlier = &self.resizes[..self.resizes.partition_point(|resize| resize.t <= t)];
+        earlier.last().map_or(self.resolution, |resize| resize.resolution)
+    }
+
+    /// Until when the frame at `index` is known to have been on the screen.
+    pub fn known_until(&self, index: usize) -> f64 {
+        let frame = &self.frames[index];
+        if frame.look {
+            return frame.t;
+        }
+        let next = self.frames.get(index + 1).map_or(self.end.max(frame.t), |next| next.t);
+        let gap = self.gaps.get(self.gaps.partition_point(|&gap| gap < frame.t));
+        gap.map_or(next, |gap| gap.min(next))
+    }
+
+    /// The screen before an action's input.
+    pub fn baseline(&self, action: &Action) -> Option<ImageId> {
+        action.before.or_else(|| {
+            let input = action.input_at.unwrap_or(action.t);
+            let earlier = &self.frames[..self.frames.partition_point(|frame| frame.t < input)];
+            earlier.last().map(|frame| frame.image)
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! Wait rules, their replay on a recording, and the diagnosis of each wait.

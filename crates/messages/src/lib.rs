@@ -1,0 +1,1 @@
+//! What the inspector and its worker say to each other.

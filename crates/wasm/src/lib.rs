@@ -1,0 +1,1 @@
+//! The core's bindings for the npm package.
