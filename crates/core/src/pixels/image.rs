@@ -1,18 +1,115 @@
-use crate::geometry::Size;
+use std::fmt;
 
-/// Decoded RGBA pixels, row by row with no padding.
-#[derive(Clone, Debug, PartialEq, Eq)]
+use crate::geometry::{Rect, Size};
+
+/// Three 8K screens, or a page 1,920 pixels wide and 52,000 tall.
+pub const MAX_PIXELS: u64 = 100_000_000;
+pub const MAX_SIDE: u32 = 65_535;
+
+pub(super) type Pixel = [u8; 4];
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ImageError {
+    #[error("this is not a PNG, JPEG or WebP image; save it as one of those")]
+    UnknownFormat,
+    #[error("the image is damaged or cut short ({0}); capture or copy it again")]
+    Damaged(String),
+    #[error("an image of {0} has no pixels; give a width and a height of 1 or more")]
+    Empty(Size),
+    #[error(
+        "an image of {0} is past the limit of {megapixels} megapixels and {MAX_SIDE} pixels a \
+         side; crop it or scale it down",
+        megapixels = MAX_PIXELS / 1_000_000
+    )]
+    TooLarge(Size),
+    #[error("RGBA pixels of {size} take {} bytes, but {bytes} were given", size.area() * 4)]
+    WrongLength { size: Size, bytes: usize },
+    #[error("the box is empty ({0}); give it a width and a height of 1 or more")]
+    EmptyBox(Size),
+    #[error(
+        "the box {},{},{},{} reaches outside the {size} image; keep it within the image",
+        rect.x, rect.y, rect.width, rect.height
+    )]
+    BoxOutside { rect: Rect, size: Size },
+}
+
+/// Decoded RGBA pixels, row by row with no padding. Never empty.
+#[derive(Clone, PartialEq, Eq)]
 pub struct Image {
     size: Size,
     rgba: Vec<u8>,
 }
 
 impl Image {
+    pub fn from_rgba(size: Size, rgba: Vec<u8>) -> Result<Self, ImageError> {
+        Self::check_size(size)?;
+        if rgba.len() as u64 != size.area() * 4 {
+            return Err(ImageError::WrongLength { size, bytes: rgba.len() });
+        }
+        Ok(Self { size, rgba })
+    }
+
+    /// Whether an image may have this size. Ask before allocating one.
+    pub fn check_size(size: Size) -> Result<(), ImageError> {
+        if size.area() == 0 {
+            Err(ImageError::Empty(size))
+        } else if size.area() > MAX_PIXELS || size.width.max(size.height) > MAX_SIDE {
+            Err(ImageError::TooLarge(size))
+        } else {
+            Ok(())
+        }
+    }
+
     pub fn size(&self) -> Size {
         self.size
     }
 
     pub fn rgba(&self) -> &[u8] {
         &self.rgba
+    }
+
+    pub fn into_rgba(self) -> Vec<u8> {
+        self.rgba
+    }
+
+    pub fn crop(&self, rect: Rect) -> Result<Self, ImageError> {
+        self.check_box(rect)?;
+        let mut rgba = Vec::with_capacity(rect.area() as usize * 4);
+        for row in self.rows_in(rect) {
+            rgba.extend_from_slice(row.as_flattened());
+        }
+        Ok(Self { size: rect.size(), rgba })
+    }
+
+    pub(crate) fn check_box(&self, rect: Rect) -> Result<(), ImageError> {
+        if rect.is_empty() {
+            Err(ImageError::EmptyBox(rect.size()))
+        } else if !self.size.bounds().contains(rect) {
+            Err(ImageError::BoxOutside { rect, size: self.size })
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline]
+    pub(crate) fn pixels(&self) -> &[Pixel] {
+        self.rgba.as_chunks().0
+    }
+
+    #[inline]
+    pub(crate) fn row(&self, y: usize) -> &[Pixel] {
+        let width = self.size.width as usize;
+        &self.pixels()[y * width..][..width]
+    }
+
+    pub(crate) fn rows_in(&self, rect: Rect) -> impl Iterator<Item = &[Pixel]> {
+        let columns = rect.x as usize..rect.right() as usize;
+        (rect.y..rect.bottom()).map(move |y| &self.row(y as usize)[columns.clone()])
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Image({})", self.size)
     }
 }

@@ -1,5 +1,18 @@
 //! Images, and the kernels that compare, shrink and search them.
 
+mod changes;
+mod codec;
+mod diff;
+mod diff_image;
 mod image;
+mod metric;
+mod resize;
+mod scan;
 
-pub use self::image::Image;
+pub use self::{
+    changes::{CELL_SIDE, Cell, Changes, Region},
+    codec::{Format, Header},
+    diff::{Comparison, Diff, DiffError, DiffOptions, changes, compare, diff},
+    diff_image::{DiffStyle, diff_image},
+    image::{Image, ImageError, MAX_PIXELS, MAX_SIDE},
+};

@@ -1,0 +1,90 @@
+//! Comparing two images, with the counts of pixelmatch 7.1.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    changes::{Changes, ChangesBuilder},
+    image::Image,
+    scan::Scanner,
+};
+use crate::geometry::{Rect, Size};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DiffOptions {
+    /// The colour distance that a pixel must pass to count, from 0 to 1.
+    pub threshold: f64,
+    /// Count the pixels that look like anti-aliasing too.
+    #[serde(rename = "includeAA")]
+    pub include_aa: bool,
+    /// Pixels in these boxes never count. A box may reach outside the image.
+    pub ignore: Vec<Rect>,
+}
+
+impl Default for DiffOptions {
+    fn default() -> Self {
+        Self { threshold: 0.1, include_aa: false, ignore: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum DiffError {
+    #[error("the images differ in size, {0} and {1}; compare screens of one resolution")]
+    Sizes(Size, Size),
+    #[error("the threshold is {0}; give a number from 0 to 1")]
+    Threshold(f64),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Diff {
+    pub pixels: u64,
+    /// Of all pixels, ignored ones included, from 0 to 1.
+    pub share: f64,
+    pub bounds: Option<Rect>,
+}
+
+impl From<&Changes> for Diff {
+    fn from(changes: &Changes) -> Self {
+        Self { pixels: changes.pixels(), share: changes.share(), bounds: changes.bounds() }
+    }
+}
+
+/// Two views of one change.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Comparison {
+    /// The pixels that pixelmatch counts.
+    pub counted: Changes,
+    /// The pixels in which any channel differs by more than the tolerance.
+    pub raw: Changes,
+}
+
+pub fn diff(a: &Image, b: &Image, options: &DiffOptions) -> Result<Diff, DiffError> {
+    changes(a, b, options).map(|changes| Diff::from(&changes))
+}
+
+/// Where the pixels that pixelmatch counts are.
+pub fn changes(a: &Image, b: &Image, options: &DiffOptions) -> Result<Changes, DiffError> {
+    let mut scanner = Scanner::new(a, b, options, None)?;
+    let mut counted = ChangesBuilder::new(a.size());
+    while let Some(row) = scanner.next_row() {
+        counted.add_row(row.y, &row.counted);
+    }
+    Ok(counted.finish())
+}
+
+/// Finds the counted and the raw changes in one pass. A `tolerance` of 0 finds every change.
+pub fn compare(
+    a: &Image,
+    b: &Image,
+    options: &DiffOptions,
+    tolerance: u8,
+) -> Result<Comparison, DiffError> {
+    let mut scanner = Scanner::new(a, b, options, Some(tolerance))?;
+    let mut counted = ChangesBuilder::new(a.size());
+    let mut raw = ChangesBuilder::new(a.size());
+    while let Some(row) = scanner.next_row() {
+        counted.add_row(row.y, &row.counted);
+        raw.add_row(row.y, &row.raw);
+    }
+    Ok(Comparison { counted: counted.finish(), raw: raw.finish() })
+}
