@@ -1,1 +1,38 @@
 //! Reads, writes and imports recorded sessions.
+//!
+//! [`discover`] finds the recordings among some [`Files`], and [`open`] turns any of them into a
+//! [`Session`]. On a disk, `open_path` does both. Images stay encoded, where they are.
+
+mod discover;
+mod error;
+mod files;
+mod images;
+mod import;
+mod index;
+pub mod limits;
+mod lines;
+#[cfg(not(target_arch = "wasm32"))]
+mod native;
+mod open;
+mod read;
+pub mod record;
+mod redact;
+pub mod sandbox;
+mod session;
+mod sniff;
+mod write;
+
+pub use self::{
+    discover::{Recording, Shape, discover},
+    error::Error,
+    files::{Files, Memory, ReadSeek, Reader, Zip},
+    images::{Images, content_name},
+    open::open,
+    record::Record,
+    session::{Page, Session},
+};
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::{
+    files::Disk,
+    native::{Found, find, open_path},
+};

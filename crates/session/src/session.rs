@@ -1,0 +1,154 @@
+//! The one model that every source becomes.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use stillframe_core::timeline::{ImageId, Timeline};
+
+use crate::{
+    Files, Images, Record,
+    index::Index,
+    record::{Action, Header},
+};
+
+/// One of the pages of a trace that recorded several.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Page {
+    pub label: String,
+    pub frames: usize,
+    /// Whether the session shows this page.
+    pub shown: bool,
+}
+
+/// A recording: its records, the timeline that they make, and its images.
+pub struct Session {
+    records: Vec<Record>,
+    index: Index,
+    images: Rc<Images>,
+    pub(crate) pages: Vec<Page>,
+}
+
+impl Session {
+    /// An empty session, whose images are at the top of `files` or will be put there.
+    pub fn new(files: Rc<dyn Files>) -> Self {
+        Self::in_folder(files, "")
+    }
+
+    fn in_folder(files: Rc<dyn Files>, folder: &str) -> Self {
+        let images = Rc::new(Images::new(files, folder));
+        Self { records: Vec::new(), index: Index::default(), images, pages: Vec::new() }
+    }
+
+    /// From records that have been checked.
+    pub(crate) fn from_records(files: Rc<dyn Files>, folder: &str, records: Vec<Record>) -> Self {
+        let mut session = Self { records, ..Self::in_folder(files, folder) };
+        session.reindex();
+        session.warn_of_missing_images();
+        session
+    }
+
+    /// Adds a record at any time, or says why no session can hold it. Store its images first.
+    pub fn push(&mut self, record: Record) -> Result<(), String> {
+        self.add(record.checked()?);
+        Ok(())
+    }
+
+    fn add(&mut self, record: Record) {
+        if record != Record::Unknown {
+            self.index.add(&record, self.records.len(), &self.images);
+            self.records.push(record);
+        }
+    }
+
+    /// Adds a warning, unless a saved copy of this session already came with it.
+    pub(crate) fn warn(&mut self, t: f64, message: String) {
+        if !self.timeline().warnings.iter().any(|warning| warning.message == message) {
+            self.add(Record::warning(t, message));
+        }
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.index.timeline
+    }
+
+    /// The session's `FrameSource` and encoded images. It follows the session as that grows.
+    pub fn images(&self) -> Rc<Images> {
+        self.images.clone()
+    }
+
+    /// In time order when opened, then in the order pushed.
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    pub fn header(&self) -> Option<&Header> {
+        self.records.iter().rev().find_map(|record| match record {
+            Record::Session(header) => Some(&**header),
+            _ => None,
+        })
+    }
+
+    /// The choice that [`crate::open`] takes. Empty unless the source has several pages.
+    pub fn pages(&self) -> &[Page] {
+        &self.pages
+    }
+
+    /// Gives the action's index in the timeline.
+    pub fn add_action(&mut self, action: Action) -> Result<usize, String> {
+        let t = action.t;
+        self.push(Record::Action(Box::new(action)))?;
+        Ok(self.timeline().actions.partition_point(|action| action.t <= t) - 1)
+    }
+
+    /// Gives the action's new index. It leaves behind the baseline and polls of its old time.
+    pub fn move_action(&mut self, index: usize, t: f64) -> Result<usize, String> {
+        let place = self.index.action_records.get(index);
+        let Some(Record::Action(old)) = place.map(|&place| &self.records[place]) else {
+            return Err(format!("there is no action {}", index + 1));
+        };
+        let input_at = old.input_at.map(|input| input + (t - old.t));
+        let moved = Action { t, input_at, id: None, before: None, ..(**old).clone() };
+        Record::Action(Box::new(moved.clone())).checked()?;
+        self.remove_action(index);
+        self.add_action(moved)
+    }
+
+    /// Does nothing where there is no such action.
+    pub fn remove_action(&mut self, index: usize) {
+        if let Some(&place) = self.index.action_records.get(index) {
+            self.records.remove(place);
+            self.reindex();
+        }
+    }
+
+    fn reindex(&mut self) {
+        // In time order, every record is appended.
+        sort(&mut self.records);
+        self.index = Index::default();
+        for (place, record) in self.records.iter().enumerate() {
+            self.index.add(record, place, &self.images);
+        }
+    }
+
+    fn warn_of_missing_images(&mut self) {
+        let total = self.images.count();
+        let is_missing: Vec<_> = (0..total).map(|id| self.images.is_missing(ImageId(id))).collect();
+        let Some(first) = is_missing.iter().position(|&missing| missing) else { return };
+        let count = is_missing.iter().filter(|&&missing| missing).count();
+        let mut frames = self.timeline().frames.iter();
+        let t =
+            frames.find(|frame| is_missing[frame.image.0 as usize]).map_or(0.0, |frame| frame.t);
+        let message = format!(
+            "{count} of {total} images {} missing, starting with {}. Nothing is known about the \
+             screen where they belong.",
+            if count == 1 { "is" } else { "are" },
+            self.images.path(ImageId(first as u32)),
+        );
+        self.warn(t, message);
+    }
+}
+
+/// Into the order of a tidy file. Records with the same time keep their order.
+pub(crate) fn sort(records: &mut [Record]) {
+    records.sort_by(|a, b| a.rank().total_cmp(&b.rank()));
+}
