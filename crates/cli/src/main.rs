@@ -2,11 +2,13 @@
 
 mod commands;
 mod report;
+mod sandbox;
+mod server;
 
 use std::{io, process::ExitCode};
 
 use clap::{Parser, Subcommand};
-use commands::{Outcome, check, convert, diff, lookup, replay, sandbox, serve, tune};
+use commands::{Outcome, check, convert, diff, lookup, replay, serve, tune};
 
 /// Shows why a screenshot-driven UI test waited wrongly, or hit the wrong cache entry.
 ///
@@ -24,7 +26,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run Chromium behind TestDriver's sandbox WebSocket, with the inspector attached
-    Sandbox(sandbox::Args),
+    Sandbox(commands::sandbox::Args),
     /// Replay every wait of a recording, and explain each
     Replay(replay::Args),
     /// Compare two images as pixelmatch does
@@ -42,7 +44,7 @@ enum Command {
 fn run(cli: Cli) -> anyhow::Result<Outcome> {
     match cli.command {
         None => serve::run(cli.serve),
-        Some(Command::Sandbox(args)) => sandbox::run(args),
+        Some(Command::Sandbox(args)) => commands::sandbox::run(args),
         Some(Command::Replay(args)) => replay::run(args),
         Some(Command::Diff(args)) => diff::run(args),
         Some(Command::Match(args)) => lookup::run(args),
