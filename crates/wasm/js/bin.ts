@@ -1,0 +1,27 @@
+#!/usr/bin/env node
+// Runs the native program, which npm installs from this platform's optional dependency.
+
+import { spawn } from "node:child_process";
+import { createRequire } from "node:module";
+import { constants } from "node:os";
+
+const platformPackage = `@stillframe/${process.platform}-${process.arch}`;
+
+function fail(message: string): never {
+  console.error(`stillframe: ${message}`);
+  process.exit(2);
+}
+
+function findProgram(): string {
+  const name = process.platform === "win32" ? "stillframe.exe" : "stillframe";
+  try {
+    return createRequire(import.meta.url).resolve(`${platformPackage}/${name}`);
+  } catch {
+    fail(`${platformPackage} is not installed. Install stillframe again with its optional dependencies, or build it with cargo.`);
+  }
+}
+
+const program = spawn(findProgram(), process.argv.slice(2), { stdio: "inherit" });
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => program.kill(signal));
+program.on("error", (error) => fail(error.message));
+program.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));

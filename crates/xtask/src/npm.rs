@@ -1,0 +1,111 @@
+//! The npm package, and the per-platform package that carries the program.
+
+use std::{
+    env::consts::{ARCH, OS},
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, json};
+
+use crate::{
+    setup,
+    shell::{announce, empty_folder, root, run, target, words},
+    site::WASM_TARGET,
+};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// Those that the release workflow builds, as Node names them.
+const PLATFORMS: &[&str] = &["darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64", "win32-x64"];
+const WASM_FEATURES: &str = "--enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int \
+    --enable-sign-ext --enable-reference-types --enable-multivalue";
+
+pub fn build() -> Result<()> {
+    setup::wasm_tools()?;
+    setup::npm_packages(root())?;
+    announce("Building the npm package");
+    let package = target("npm");
+    run(&mut words(&format!(
+        "cargo build --package stillframe-wasm --profile npm --target {WASM_TARGET}"
+    )))?;
+    empty_folder(&package)?;
+    bind_wasm(&package.join("wasm"))?;
+    run(&mut words("npx --no -- tsc --project crates/wasm"))?;
+
+    let source = root().join("crates/wasm");
+    let mut manifest: Value = serde_json::from_slice(&fs::read(source.join("package.json"))?)?;
+    manifest["version"] = VERSION.into();
+    manifest["optionalDependencies"] =
+        PLATFORMS.iter().map(|name| (format!("@stillframe/{name}"), VERSION)).collect();
+    fs::write(package.join("package.json"), format!("{manifest:#}\n"))?;
+    fs::copy(source.join("README.md"), package.join("README.md"))?;
+    fs::copy(root().join("LICENSE"), package.join("LICENSE"))?;
+    Ok(())
+}
+
+/// The wasm ends up inside a module, so that it loads at once in Node, in a page and through any
+/// bundler.
+fn bind_wasm(folder: &Path) -> Result<()> {
+    let built = target(WASM_TARGET).join("npm/stillframe_wasm.wasm");
+    let mut bindgen =
+        words("wasm-bindgen --target web --omit-default-module-path --out-name core --out-dir");
+    run(bindgen.arg(folder).arg(built))?;
+    let wasm = folder.join("core_bg.wasm");
+    run(words(&format!("wasm-opt -O3 {WASM_FEATURES} --output")).arg(&wasm).arg(&wasm))?;
+    let base64 = BASE64_STANDARD.encode(fs::read(&wasm)?);
+    fs::write(folder.join("base64.js"), format!("export default \"{base64}\";\n"))?;
+    fs::write(
+        folder.join("base64.d.ts"),
+        "declare const base64: string;\nexport default base64;\n",
+    )?;
+    fs::remove_file(folder.join("core_bg.wasm.d.ts"))?;
+    Ok(fs::remove_file(wasm)?)
+}
+
+/// Puts this platform's package where npm would install it.
+pub fn add_program(program: &Path) -> Result<()> {
+    let (os, cpu) = platform();
+    let folder = platform_package();
+    empty_folder(&folder)?;
+    fs::copy(program, folder.join(program.file_name().context("the program has no name")?))?;
+    fs::copy(root().join("LICENSE"), folder.join("LICENSE"))?;
+    let manifest = json!({
+        "name": format!("@stillframe/{os}-{cpu}"),
+        "version": VERSION,
+        "description": format!("The stillframe program for {os} on {cpu}"),
+        "license": env!("CARGO_PKG_LICENSE"),
+        "os": [os],
+        "cpu": [cpu],
+        "preferUnplugged": true,
+    });
+    Ok(fs::write(folder.join("package.json"), format!("{manifest:#}\n"))?)
+}
+
+pub fn pack() -> Result<()> {
+    announce("Packing the tarballs");
+    let tarballs = target("tarballs");
+    empty_folder(&tarballs)?;
+    run(words("npm pack --loglevel warn --pack-destination").args([
+        tarballs,
+        target("npm"),
+        platform_package(),
+    ]))
+}
+
+fn platform() -> (&'static str, &'static str) {
+    let in_node = |name| match name {
+        "macos" => "darwin",
+        "windows" => "win32",
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        same => same,
+    };
+    (in_node(OS), in_node(ARCH))
+}
+
+fn platform_package() -> PathBuf {
+    let (os, cpu) = platform();
+    target("npm").join(format!("node_modules/@stillframe/{os}-{cpu}"))
+}
