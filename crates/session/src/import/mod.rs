@@ -1,32 +1,43 @@
-//! One module for each foreign format.
+//! One module for each foreign format. Each lists records, and [`finish`] makes them a session.
 
-pub mod chrome {
-    pub fn import(
-        _: &dyn crate::Files,
-        path: &str,
-        _: &str,
-    ) -> Result<crate::Session, crate::Error> {
-        Err(crate::Error::refused(path, "Chrome traces cannot be read yet", ""))
-    }
+pub mod chrome;
+pub mod playwright;
+pub mod screenshots;
+mod traffic;
+
+use std::rc::Rc;
+
+use crate::{Error, Files, Record, Session, limits};
+
+fn finish(
+    files: Rc<dyn Files>,
+    folder: &str,
+    file: &str,
+    records: Vec<Record>,
+) -> Result<Session, Error> {
+    check_count(file, records.len())?;
+    let checked = records.into_iter().map(Record::checked).collect::<Result<_, _>>();
+    let records = checked.map_err(|cause| Error::refused(file, cause, "Record it again."))?;
+    Ok(Session::from_records(files, folder, records))
 }
-pub mod playwright {
-    pub fn import(
-        _: &std::rc::Rc<dyn crate::Files>,
-        _: &[String],
-        file: &str,
-        _: &str,
-        _: Option<usize>,
-    ) -> Result<crate::Session, crate::Error> {
-        Err(crate::Error::refused(file, "Playwright traces cannot be read yet", ""))
+
+fn check_count(file: &str, events: usize) -> Result<(), Error> {
+    if events <= limits::RECORDS {
+        return Ok(());
     }
+    let cause = format!("it has more than the limit of {} frames, inputs and requests", limits::RECORDS);
+    Err(Error::refused(file, cause, "Record a shorter stretch."))
 }
-pub mod screenshots {
-    pub fn import(
-        _: &std::rc::Rc<dyn crate::Files>,
-        _: &[String],
-        file: &str,
-        _: &str,
-    ) -> Result<crate::Session, crate::Error> {
-        Err(crate::Error::refused(file, "screenshots cannot be read yet", ""))
+
+/// To the microsecond, so that subtracting two clocks leaves no noise in the digits.
+fn tidy(ms: f64) -> f64 {
+    (ms * 1000.0).round() / 1000.0
+}
+
+/// As much of a name as a list can show.
+fn shortened(text: &str) -> String {
+    match text.char_indices().nth(200) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
     }
 }

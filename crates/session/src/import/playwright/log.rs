@@ -1,0 +1,225 @@
+//! Reads the `.trace`, `.network` and `.stacks` files of a trace. Times are on Playwright's clock.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+use stillframe_core::geometry::Size;
+
+use super::call::{Call, place_in_code};
+use crate::{
+    Error, Files,
+    error::json_cause,
+    files::{buffered, length},
+    import::{check_count, shortened},
+    limits,
+    lines::{Line, Lines},
+};
+
+const OLDEST: u64 = 4;
+const NEWEST: u64 = 10;
+
+pub struct Shot {
+    pub t: f64,
+    pub page: String,
+    pub image: String,
+    pub viewport: Size,
+}
+
+pub struct Request {
+    pub page: Option<String>,
+    pub start: f64,
+    /// `None` while it has not ended.
+    pub duration: Option<f64>,
+    /// The last part of the duration, in which the body arrived.
+    pub receiving: f64,
+    pub sent: f64,
+    pub received: f64,
+}
+
+/// One browser context, or the test runner.
+#[derive(Default)]
+pub struct Log {
+    pub title: Option<String>,
+    pub platform: String,
+    pub playwright_version: Option<String>,
+    pub shots: Vec<Shot>,
+    pub calls: Vec<Call>,
+    call_places: HashMap<String, usize>,
+    pub requests: Vec<Request>,
+    pub pages_closed: HashMap<String, f64>,
+    /// The `file:line` of each call or runner's step.
+    pub locations: HashMap<String, String>,
+    pub test_failed: bool,
+    /// The latest time so far.
+    pub end: f64,
+}
+
+impl Log {
+    pub fn read(files: &dyn Files, path: &str) -> Result<Self, Error> {
+        let mut log = Self::default();
+        let file = files.describe(path);
+        each_line(files, path, &mut |text| {
+            if text.starts_with(br#"{"type":"frame-snapshot""#) {
+                log.note_snapshot(text);
+            } else {
+                let event: Value = serde_json::from_slice(text)?;
+                check_version(&file, &event)?;
+                log.add(&event);
+            }
+            Ok(check_count(&file, log.shots.len() + log.calls.len() + log.locations.len())?)
+        })?;
+        if log.shots.is_empty() {
+            return Ok(log);
+        }
+        let stem = path.strip_suffix(".trace").unwrap_or(path);
+        let network = format!("{stem}.network");
+        if files.contains(&network) {
+            each_line(files, &network, &mut |text| {
+                log.requests.extend(request(&serde_json::from_slice::<Value>(text)?["snapshot"]));
+                Ok(check_count(&file, log.requests.len())?)
+            })?;
+        }
+        // Steps lose only their place in the code without it.
+        let stacks = files.read(&format!("{stem}.stacks")).unwrap_or_default();
+        if stacks.len() as u64 <= limits::EVENT_BYTES {
+            log.add_stacks(&serde_json::from_slice(&stacks).unwrap_or_default());
+        }
+        Ok(log)
+    }
+
+    fn add(&mut self, event: &Value) {
+        let text = |key: &str| event[key].as_str();
+        let times = ["timestamp", "startTime", "endTime", "time"].map(|key| event[key].as_f64());
+        self.end = times.into_iter().flatten().fold(self.end, f64::max);
+        let (id, now) = (text("callId").unwrap_or_default(), self.end);
+        match text("type").unwrap_or_default() {
+            "context-options" => {
+                self.title = text("title").map(shortened);
+                self.platform = text("platform").map(shortened).unwrap_or_default();
+                self.playwright_version = text("playwrightVersion").map(shortened);
+            }
+            "screencast-frame" => self.shots.extend(shot(event)),
+            "before" | "action" if event["class"] == "Test" => {
+                let top = &event["stack"][0];
+                self.locations.extend(place_in_code(&top["file"], &top["line"]).map(|at| (id.into(), at)));
+            }
+            "before" | "action" => {
+                self.call_places.insert(id.into(), self.calls.len());
+                self.calls.push(Call::new(event));
+            }
+            "event" if event["method"] == "pageClosed" => {
+                let page = event["params"]["pageId"].as_str().unwrap_or_default();
+                self.pages_closed.insert(page.into(), now);
+            }
+            "error" => self.test_failed = true,
+            "input" | "log" | "after" => {
+                if let Some(&place) = self.call_places.get(id) {
+                    self.calls[place].add(event, now);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// From format 10, only a call's snapshots name its page. They are most of a trace, so just
+    /// their first fields are looked at.
+    fn note_snapshot(&mut self, text: &[u8]) {
+        let head = String::from_utf8_lossy(&text[..text.len().min(400)]);
+        let field = |key: &str| head.split_once(key)?.1.split('"').next();
+        if let Some(&place) = field(r#""callId":""#).and_then(|id| self.call_places.get(id)) {
+            let page = &mut self.calls[place].page;
+            *page = page.take().or_else(|| field(r#""pageId":""#).map(Into::into));
+        }
+    }
+
+    fn add_stacks(&mut self, stacks: &Value) {
+        for stack in stacks["stacks"].as_array().into_iter().flatten() {
+            let id = stack[0].as_str().map_or_else(|| format!("call@{}", stack[0]), Into::into);
+            let top = &stack[1][0];
+            let file = &stacks["files"][top[0].as_u64().unwrap_or(0) as usize];
+            self.locations.extend(place_in_code(file, &top[1]).map(|location| (id, location)));
+        }
+    }
+}
+
+fn check_version(file: &str, event: &Value) -> Result<(), Error> {
+    let Some(version) = event["version"].as_u64().filter(|_| event["type"] == "context-options") else {
+        return Ok(());
+    };
+    let (age, advice) = match version {
+        OLDEST..=NEWEST => return Ok(()),
+        ..OLDEST => ("old", "Record it with Playwright 1.32 or later."),
+        _ => ("new", "Update Stillframe."),
+    };
+    let cause = format!(
+        "Playwright's trace format {version} is too {age}; this Stillframe reads versions {OLDEST} to {NEWEST}"
+    );
+    Err(Error::refused(file, cause, advice))
+}
+
+fn shot(event: &Value) -> Option<Shot> {
+    let side = |key: &str| event[key].as_f64().map(|pixels| pixels.round() as u32);
+    let in_resources = || Some(format!("resources/{}", event["sha1"].as_str()?));
+    Some(Shot {
+        t: event["timestamp"].as_f64()?,
+        page: event["pageId"].as_str()?.into(),
+        image: event["file"].as_str().map(Into::into).or_else(in_resources)?,
+        viewport: Size::new(side("width")?, side("height")?),
+    })
+}
+
+/// From a HAR entry, in which -1 means unknown.
+fn request(entry: &Value) -> Option<Request> {
+    let known = |value: &Value| value.as_f64().filter(|&number| number >= 0.0);
+    let size = |message: &Value| ["headersSize", "bodySize"].iter().filter_map(|key| known(&message[key])).sum();
+    let response = &entry["response"];
+    // Nobody waits for the end of these.
+    let is_over = !response["_failureText"].is_null()
+        || entry["_wasAborted"] == true
+        || matches!(entry["_resourceType"].as_str(), Some("websocket" | "eventsource"));
+    Some(Request {
+        page: entry["pageref"].as_str().map(Into::into),
+        start: entry["_monotonicTime"].as_f64()?,
+        duration: if is_over { Some(0.0) } else { known(&entry["time"]) },
+        receiving: known(&entry["timings"]["receive"]).unwrap_or(0.0),
+        sent: size(&entry["request"]),
+        received: known(&response["_transferSize"]).unwrap_or_else(|| size(response)),
+    })
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Refused(#[from] Error),
+}
+
+/// Passes over a line that stops short, as a killed test leaves it.
+fn each_line(
+    files: &dyn Files,
+    path: &str,
+    visit: &mut dyn FnMut(&[u8]) -> Result<(), Fault>,
+) -> Result<(), Error> {
+    let file = files.describe(path);
+    let unreadable = |error| Error::unreadable(&file, &error);
+    let mut reader = files.open(path).map_err(unreadable)?;
+    let length = length(&mut reader).map_err(unreadable)?;
+    limits::check_unpacked(length, length).map_err(unreadable)?;
+    let mut source = buffered(reader, length);
+    let mut lines = Lines::new(&mut source, limits::EVENT_BYTES);
+    while let Some(line) = lines.next().map_err(unreadable)? {
+        let cause = match line {
+            Line::TooLong => {
+                format!("the line is longer than the limit of {}", limits::in_mib(limits::EVENT_BYTES))
+            }
+            Line::Text(text) => match visit(text) {
+                Err(Fault::Json(error)) if !error.is_eof() => json_cause(&error),
+                Err(Fault::Refused(error)) => return Err(error),
+                _ => continue,
+            },
+        };
+        return Err(Error::at_line(&file, lines.number, cause, "Record the trace again."));
+    }
+    Ok(())
+}

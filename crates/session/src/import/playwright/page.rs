@@ -1,0 +1,196 @@
+//! The records of one page.
+
+use std::{ops::Range, ptr};
+
+use stillframe_core::{
+    pixels,
+    timeline::{Failure, Resize, Test},
+};
+
+use super::{
+    call::Call,
+    log::{Log, Request, Shot},
+};
+use crate::{
+    Record,
+    import::{tidy, traffic::Traffic},
+    record::{Action, End, Frame, Header},
+};
+
+/// Playwright takes every repaint for this long after each stage of a call.
+const UNTHROTTLED_MS: f64 = 500.0;
+/// Then it holds each frame for 200 ms. One that follows at once stands for repaints unseen.
+const THROTTLED_SPACING_MS: Range<f64> = 190.0..300.0;
+const REPAINT_MS: f64 = 16.0;
+
+pub struct PageLog<'a> {
+    id: &'a str,
+    /// Those that hold its frames.
+    logs: Vec<&'a Log>,
+    /// Never empty.
+    pub shots: Vec<&'a Shot>,
+    pub calls: Vec<&'a Call>,
+}
+
+impl<'a> PageLog<'a> {
+    pub fn new(id: &'a str) -> Self {
+        Self { id, logs: Vec::new(), shots: Vec::new(), calls: Vec::new() }
+    }
+
+    pub fn add_shot(&mut self, shot: &'a Shot, log: &'a Log) {
+        if !self.logs.last().is_some_and(|&last| ptr::eq(last, log)) {
+            self.logs.push(log);
+        }
+        self.shots.push(shot);
+    }
+
+    pub fn url(&self) -> Option<&str> {
+        self.calls.iter().find_map(|call| call.url.as_deref())
+    }
+
+    /// Each with the times of its input and of its wait.
+    pub fn steps(&self) -> impl Iterator<Item = (&Call, (f64, f64))> {
+        self.calls.iter().filter_map(|&call| Some((call, call.step_times()?)))
+    }
+
+    /// `image` is any of its frames.
+    pub fn records(&self, all: &[Log], name: &str, image: &[u8]) -> Vec<Record> {
+        let start = self.calls.first().map_or(f64::INFINITY, |call| call.start).min(self.shots[0].t);
+        let closed = self.logs.iter().find_map(|log| log.pages_closed.get(self.id).copied());
+        let end = closed.unwrap_or_else(|| self.logs.iter().fold(start, |end, log| end.max(log.end)));
+        let labels = Labels::new(all);
+
+        let mut records = vec![Record::Session(Box::new(self.header(all, name)))];
+        let size = pixels::Header::read(image).map_or(String::new(), |it| format!("{} ", it.size));
+        let quality = format!("Playwright's frames are {size}JPEGs, so small or faint changes cannot be seen.");
+        records.push(Record::warning(0.0, quality));
+        self.add_frames(start, &mut records);
+        for (call, (input, done)) in self.steps() {
+            let ids = || call.step_id.iter().chain([&call.id]);
+            let location = all.iter().find_map(|log| ids().find_map(|id| log.locations.get(id)));
+            records.push(Record::Action(Box::new(Action {
+                t: tidy(done - start),
+                command: call.method.clone(),
+                label: labels.of(call),
+                location: location.cloned(),
+                input_at: Some(tidy(input - start)),
+                ..Action::default()
+            })));
+        }
+        let traffic = self.traffic().records(start, end, true);
+        if traffic.is_empty() {
+            let message = "The trace has no requests. Playwright records them only with `snapshots: true`.";
+            records.push(Record::warning(0.0, message));
+        }
+        records.extend(traffic);
+
+        let test_failed = all.iter().any(|log| log.test_failed);
+        let error = self.failed_call(test_failed).map(|(call, kind)| {
+            let target = labels.of(call).map_or(String::new(), |label| format!(" {label}"));
+            Failure { t: tidy(call.start - start), message: format!("{}{target} failed: {kind}", call.method) }
+        });
+        records.push(Record::End(End { t: tidy(end - start), passed: test_failed.then_some(false), error }));
+        records
+    }
+
+    fn header(&self, all: &[Log], name: &str) -> Header {
+        let log = self.logs[0];
+        // As in `cart.spec.ts:12 › checkout › pays`.
+        let title = log.title.as_deref().or_else(|| all.iter().find_map(|log| log.title.as_deref()));
+        let test = title.and_then(|title| title.split_once(" › ")).map(|(place, name)| Test {
+            file: place.rsplit_once(':').map_or(place, |(file, _)| file).into(),
+            name: name.into(),
+        });
+        let name = test.as_ref().map(|test| &*test.name).or(title).unwrap_or(name);
+        let os = match &*log.platform {
+            "win32" => "windows",
+            "darwin" => "mac",
+            other => other,
+        };
+        let version = log.playwright_version.as_ref().map_or(String::new(), |it| format!(" {it}"));
+        let header = Header::new(name, os, self.shots[0].viewport);
+        Header { producer: Some(format!("Playwright{version} trace")), test, ..header }
+    }
+
+    fn add_frames(&self, start: f64, records: &mut Vec<Record>) {
+        let stages = self.calls.iter().flat_map(|call| [Some(call.start), call.input_at, call.end]);
+        let mut stages: Vec<f64> = stages.flatten().collect();
+        stages.sort_by(f64::total_cmp);
+        let mut screen = self.shots[0].viewport;
+        let mut first_gap = None;
+        for (index, shot) in self.shots.iter().enumerate() {
+            let t = tidy(shot.t - start);
+            if shot.viewport != screen && shot.viewport.area() > 0 {
+                screen = shot.viewport;
+                records.push(Record::Resize(Resize { t, resolution: screen }));
+            }
+            let image = shot.image.clone();
+            records.push(Record::Frame(Frame { t, image, lossy: true, ..Frame::default() }));
+
+            let stage = stages[..stages.partition_point(|&stage| stage <= shot.t)].last();
+            let is_throttled = stage.is_none_or(|stage| shot.t - stage >= UNTHROTTLED_MS);
+            let spacing = self.shots.get(index + 1).map(|next| next.t - shot.t);
+            if is_throttled && spacing.is_some_and(|ms| THROTTLED_SPACING_MS.contains(&ms)) {
+                records.push(Record::Gap { t: tidy(t + REPAINT_MS) });
+                first_gap.get_or_insert(t);
+            }
+        }
+        let message = "Playwright throttled capture to a frame every 200 ms. Changes between such \
+                       frames are unseen, and a ready time there can be that far off.";
+        records.extend(first_gap.map(|t| Record::warning(t, message)));
+    }
+
+    fn traffic(&self) -> Traffic {
+        let mut traffic = Traffic::default();
+        let requests = self.logs.iter().flat_map(|log| &log.requests);
+        for request in requests.filter(|it| it.page.as_ref().is_none_or(|page| page == self.id)) {
+            let Request { start, duration, receiving, sent, received, .. } = *request;
+            traffic.send(start, sent);
+            traffic.in_flight(start, duration.map_or(f64::INFINITY, |duration| start + duration));
+            // Chunks are not recorded, so the body is spread evenly over the time it took.
+            let duration = duration.unwrap_or(0.0);
+            let receiving = receiving.min(duration);
+            let chunks = (receiving / 100.0).ceil().clamp(1.0, 20.0);
+            for left in 0..chunks as u32 {
+                let early = receiving * f64::from(left) / chunks;
+                traffic.receive(start + duration - early, received / chunks);
+            }
+        }
+        traffic
+    }
+
+    /// A test may catch an error and go on, so only the last one counts, and only if the test
+    /// failed or did nothing more.
+    fn failed_call(&self, test_failed: bool) -> Option<(&Call, &str)> {
+        let (call, kind) = self.calls.iter().rev().find_map(|&call| Some((call, call.error.as_deref()?)))?;
+        let went_on = self.steps().any(|(later, _)| later.start > call.start);
+        (test_failed || !went_on).then_some((call, kind))
+    }
+}
+
+/// Tests often look for the text that they typed, which would bring it back in a selector.
+struct Labels<'a> {
+    typed: Vec<&'a str>,
+}
+
+impl<'a> Labels<'a> {
+    /// Shorter text occurs by chance.
+    const SHORTEST: usize = 4;
+    const MOST: usize = 2000;
+
+    fn new(logs: &'a [Log]) -> Self {
+        let typed = logs.iter().flat_map(|log| &log.calls).filter_map(|call| call.typed.as_deref());
+        let mut typed: Vec<_> = typed.filter(|text| text.len() >= Self::SHORTEST).collect();
+        typed.sort_by_key(|&text| (usize::MAX - text.len(), text));
+        typed.dedup();
+        typed.truncate(Self::MOST);
+        Self { typed }
+    }
+
+    fn of(&self, call: &Call) -> Option<String> {
+        let hide = |label: String, typed: &&str| {
+            if label.contains(typed) { label.replace(typed, "…") } else { label }
+        };
+        call.label().map(|label| self.typed.iter().fold(label, hide))
+    }
+}
