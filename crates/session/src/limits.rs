@@ -9,7 +9,7 @@ pub const LINE_BYTES: u64 = 4 * MIB;
 /// The whole of `session.jsonl`.
 pub const SESSION_BYTES: u64 = 256 * MIB;
 /// Lines of a session, or useful events of a trace.
-pub const RECORDS: usize = 1_000_000;
+pub const RECORDS: usize = 2_000_000;
 /// One event of a trace.
 pub const EVENT_BYTES: u64 = 64 * MIB;
 /// One trace, or one file of a zip, once unpacked.

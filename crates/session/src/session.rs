@@ -1,6 +1,6 @@
 //! The one model that every source becomes.
 
-use std::rc::Rc;
+use std::{mem, rc::Rc};
 
 use serde::{Deserialize, Serialize};
 use stillframe_core::timeline::{ImageId, Timeline};
@@ -23,6 +23,8 @@ pub struct Page {
 /// A recording: its records, the timeline that they make, and its images.
 pub struct Session {
     records: Vec<Record>,
+    /// The place of the one `end` record.
+    end: Option<usize>,
     index: Index,
     images: Rc<Images>,
     pub(crate) pages: Vec<Page>,
@@ -36,7 +38,7 @@ impl Session {
 
     fn in_folder(files: Rc<dyn Files>, folder: &str) -> Self {
         let images = Rc::new(Images::new(files, folder));
-        Self { records: Vec::new(), index: Index::default(), images, pages: Vec::new() }
+        Self { records: Vec::new(), end: None, index: Index::default(), images, pages: Vec::new() }
     }
 
     /// From records that have been checked.
@@ -48,16 +50,27 @@ impl Session {
     }
 
     /// Adds a record at any time, or says why no session can hold it. Store its images first.
+    /// An `end` moves the earlier one, so a live recording can send one at every tick.
     pub fn push(&mut self, record: Record) -> Result<(), String> {
         self.add(record.checked()?);
         Ok(())
     }
 
     fn add(&mut self, record: Record) {
-        if record != Record::Unknown {
-            self.index.add(&record, self.records.len(), &self.images);
-            self.records.push(record);
+        let place = match record {
+            Record::Unknown => return,
+            Record::End(_) => *self.end.get_or_insert(self.records.len()),
+            _ => self.records.len(),
+        };
+        match (self.records.get_mut(place), record) {
+            (Some(Record::End(end)), Record::End(later)) => {
+                end.t = end.t.max(later.t);
+                end.passed = later.passed.or(end.passed);
+                end.error = later.error.or(end.error.take());
+            }
+            (_, record) => self.records.push(record),
         }
+        self.index.add(&self.records[place], place, &self.images);
     }
 
     /// Adds a warning, unless a saved copy of this session already came with it.
@@ -124,10 +137,9 @@ impl Session {
     fn reindex(&mut self) {
         // In time order, every record is appended.
         sort(&mut self.records);
-        self.index = Index::default();
-        for (place, record) in self.records.iter().enumerate() {
-            self.index.add(record, place, &self.images);
-        }
+        (self.index, self.end) = (Index::default(), None);
+        let room = Vec::with_capacity(self.records.len());
+        mem::replace(&mut self.records, room).into_iter().for_each(|record| self.add(record));
     }
 
     fn warn_of_missing_images(&mut self) {

@@ -46,6 +46,9 @@ impl Session {
             for path in record.images_mut() {
                 path.clone_from(&names[images.intern(path).0 as usize]);
             }
+            if let Record::End(end) = record {
+                end.t = self.timeline().end;
+            }
             lines += &record.to_line();
         }
         write(SESSION_FILE, lines.as_bytes())?;

@@ -55,7 +55,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let mut out = io::stdout().lock();
     let seconds = timeline.end / 1000.0;
-    writeln!(out, "Wrote {}: {seconds:.1} s, {frames} frame(s), {actions} action(s).", plain(&path))?;
+    writeln!(
+        out,
+        "Wrote {}: {seconds:.1} s, {frames} frame(s), {actions} action(s).",
+        plain(&path)
+    )?;
     for warning in warnings {
         writeln!(out, "  note: {}", plain(warning))?;
     }

@@ -25,7 +25,8 @@ fn check_count(file: &str, events: usize) -> Result<(), Error> {
     if events <= limits::RECORDS {
         return Ok(());
     }
-    let cause = format!("it has more than the limit of {} frames, inputs and requests", limits::RECORDS);
+    let cause =
+        format!("it has more than the limit of {} frames, inputs and requests", limits::RECORDS);
     Err(Error::refused(file, cause, "Record a shorter stretch."))
 }
 

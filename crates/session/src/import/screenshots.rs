@@ -30,7 +30,9 @@ pub fn import(
     let (times, about_times) = times(&**files, paths, steps.iter().any(Option::is_some));
     let mut records = vec![Record::warning(
         0.0,
-        format!("Screenshots show single moments, with no traffic and nothing in between. {about_times}"),
+        format!(
+            "Screenshots show single moments, with no traffic and nothing in between. {about_times}"
+        ),
     )];
     if paths.iter().all(|path| is_content_name(&format!("frames/{}", split(path).1))) {
         let message = "These are the images of a session whose session.jsonl is missing, so their \
@@ -45,7 +47,8 @@ pub fn import(
         let mut frame = Frame { t, image: path.clone(), look: true, ..Frame::default() };
         match header(&**files, path) {
             Ok(pixels::Header { format, size }) => {
-                frame.lossy = format == Format::Jpeg || format == Format::WebP && is_lossy_webp(&**files, path);
+                frame.lossy = format == Format::Jpeg
+                    || format == Format::WebP && is_lossy_webp(&**files, path);
                 match screen.replace(size) {
                     None => records.push(Record::Session(Box::new(Header::new(name, "", size)))),
                     Some(old) if old != size => {
@@ -74,10 +77,15 @@ pub fn import(
         records.push(Record::Frame(frame));
     }
     if let (None, Some((path, fault))) = (screen, first_fault) {
-        return Err(Error::refused(&files.describe(path), fault, "Use whole PNG, JPEG or WebP files."));
+        return Err(Error::refused(
+            &files.describe(path),
+            fault,
+            "Use whole PNG, JPEG or WebP files.",
+        ));
     }
     if records.iter().any(|record| matches!(record, Record::Frame(frame) if frame.lossy)) {
-        records.push(Record::warning(0.0, "The images are lossy, so faint changes cannot be seen."));
+        records
+            .push(Record::warning(0.0, "The images are lossy, so faint changes cannot be seen."));
     }
     records.push(Record::End(end));
     finish(files.clone(), "", file, records)
@@ -87,7 +95,8 @@ fn head(files: &dyn Files, path: &str) -> Vec<u8> {
     const BYTES: u64 = 8192;
     let mut head = Vec::new();
     // What is wrong with the file shows when all of it is read.
-    let _ = files.open(path).and_then(|file| buffered(file, BYTES).take(BYTES).read_to_end(&mut head));
+    let _ =
+        files.open(path).and_then(|file| buffered(file, BYTES).take(BYTES).read_to_end(&mut head));
     head
 }
 
@@ -107,7 +116,8 @@ fn times(files: &dyn Files, paths: &[String], has_steps: bool) -> (Vec<f64>, &'s
     // Files that were copied are written closer together than any screenshots are taken.
     let spaced = |time: &dyn Fn(&String) -> Option<f64>, least: f64| {
         let times: Vec<f64> = paths.iter().map(time).collect::<Option<_>>()?;
-        let plausible = times.windows(2).all(|pair| (least..600_000.0).contains(&(pair[1] - pair[0])));
+        let plausible =
+            times.windows(2).all(|pair| (least..600_000.0).contains(&(pair[1] - pair[0])));
         (plausible && times.len() > 1).then(|| times.iter().map(|t| t - times[0]).collect())
     };
     if let Some(times) = spaced(&|path| time_in_name(split(path).1), 1.0) {
@@ -152,14 +162,22 @@ impl<'a> StepName<'a> {
             _ if self.phase != "before" => None,
             "wait" | "waitForText" | "waitForImage" | "extract" => None,
             "find" | "findAll" | "assert" => {
-                let lookup = Lookup { t: frame.t, command, description, image, location, ..Lookup::default() };
+                let lookup = Lookup {
+                    t: frame.t,
+                    command,
+                    description,
+                    image,
+                    location,
+                    ..Lookup::default()
+                };
                 Some(Record::Lookup(Box::new(lookup)))
             }
             _ => {
                 let is_typed = matches!(self.command, "type" | "pressKeys" | "exec");
                 let label = Some(description).filter(|text| !is_typed && !text.is_empty());
                 let t = frame.t.midpoint(next);
-                let action = Action { t, command, label, location, before: image, ..Action::default() };
+                let action =
+                    Action { t, command, label, location, before: image, ..Action::default() };
                 Some(Record::Action(Box::new(action)))
             }
         }

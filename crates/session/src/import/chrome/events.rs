@@ -92,7 +92,10 @@ impl Text<'_> {
         let held = self.buffer.len();
         if held as u64 >= limits::EVENT_BYTES {
             let limit = limits::in_mib(limits::EVENT_BYTES);
-            return Err(Fault::Wrong(self.line(), format!("an event is past the limit of {limit}")));
+            return Err(Fault::Wrong(
+                self.line(),
+                format!("an event is past the limit of {limit}"),
+            ));
         }
         let wanted = (held as u64).max(1 << 20).min(limits::EVENT_BYTES - held as u64);
         match self.source.take(wanted).read_to_end(&mut self.buffer) {
@@ -129,7 +132,10 @@ impl Text<'_> {
                 }
                 Err(error) if error.is_eof() => self.fill()?,
                 Err(error) => {
-                    return Err(Fault::Wrong(self.line() + error.line().max(1) - 1, json_cause(&error)));
+                    return Err(Fault::Wrong(
+                        self.line() + error.line().max(1) - 1,
+                        json_cause(&error),
+                    ));
                 }
             }
         }

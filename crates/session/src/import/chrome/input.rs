@@ -57,9 +57,15 @@ impl Inputs {
                 }
                 Some(last) if last.command == command && t - last.t < reach => last.t = t,
                 _ => {
-                    let press = pressed_at.take().filter(|at| is_click && t - at < LONGEST_PRESS_MS);
+                    let press =
+                        pressed_at.take().filter(|at| is_click && t - at < LONGEST_PRESS_MS);
                     let input_at = press.or(Some(t));
-                    actions.push(Action { t, command: command.into(), input_at, ..Action::default() });
+                    actions.push(Action {
+                        t,
+                        command: command.into(),
+                        input_at,
+                        ..Action::default()
+                    });
                 }
             }
         }

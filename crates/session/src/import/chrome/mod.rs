@@ -141,7 +141,11 @@ impl Trace {
         let bytes = BASE64_STANDARD.decode(base64).unwrap_or_default();
         let size = pixels::Header::read(&bytes).ok().map(|header| header.size);
         self.image_bytes += bytes.len() as u64;
-        let path = if size.is_some() { self.images.add_image(&bytes) } else { "a broken screenshot".into() };
+        let path = if size.is_some() {
+            self.images.add_image(&bytes)
+        } else {
+            "a broken screenshot".into()
+        };
         self.shots.push((t, path, size));
     }
 
@@ -151,12 +155,15 @@ impl Trace {
         let (start, end) = (self.start?, self.end?);
         let mut screen = self.shots.iter().find_map(|shot| shot.2)?;
         let last_shot = tidy(self.shots.last()?.0 - start);
-        let header = Header { producer: Some("Chrome trace".into()), ..Header::new(name, "", screen) };
+        let header =
+            Header { producer: Some("Chrome trace".into()), ..Header::new(name, "", screen) };
         let mut records = vec![
             Record::Session(Box::new(header)),
             Record::warning(
                 0.0,
-                format!("Chrome's screenshots are {screen} JPEGs, so small or faint changes cannot be seen."),
+                format!(
+                    "Chrome's screenshots are {screen} JPEGs, so small or faint changes cannot be seen."
+                ),
             ),
             Record::end(tidy(end - start)),
         ];
@@ -185,7 +192,8 @@ impl Trace {
         records.extend(self.inputs.records(start));
         let traffic = self.requests.traffic().records(start, end, false);
         if !traffic.is_empty() {
-            records.push(Record::warning(0.0, "Chrome does not record bytes sent, so TX is unknown."));
+            records
+                .push(Record::warning(0.0, "Chrome does not record bytes sent, so TX is unknown."));
         }
         records.extend(traffic);
         Some((self.images, records))

@@ -30,7 +30,9 @@ impl Requests {
         let bytes = data["encodedDataLength"].as_f64().map(|bytes| bytes.max(0.0));
         match name {
             // A redirect sends the same id again.
-            "ResourceSendRequest" => request.sent = Some(request.sent.map_or(t, |sent| sent.min(t))),
+            "ResourceSendRequest" => {
+                request.sent = Some(request.sent.map_or(t, |sent| sent.min(t)))
+            }
             "ResourceReceivedData" => request.chunks.push((t, bytes.unwrap_or(0.0))),
             _ => (request.finished, request.wire_bytes) = (Some(t), bytes),
         }

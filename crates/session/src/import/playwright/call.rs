@@ -73,7 +73,10 @@ impl Call {
             step_id: text(&event["stepId"]),
             page: text(&event["pageId"]),
             start: event["startTime"].as_f64().unwrap_or(0.0),
-            url: params["url"].as_str().filter(|_| method == "goto").map(|url| shortened(&without_secrets(url))),
+            url: params["url"]
+                .as_str()
+                .filter(|_| method == "goto")
+                .map(|url| shortened(&without_secrets(url))),
             typed: typed.filter(|_| is_typing).map(|typed| typed.chars().take(100).collect()),
             // Titles spell out typed text and whole addresses.
             title: text(&event["title"]).filter(|title| !is_typing && !title.contains(['{', '?'])),
@@ -108,7 +111,8 @@ impl Call {
     }
 
     fn note(&mut self, message: &str, time: Option<f64>) {
-        let target = message.strip_prefix("waiting for ").and_then(|rest| Some(&rest[..=rest.rfind(')')?]));
+        let target =
+            message.strip_prefix("waiting for ").and_then(|rest| Some(&rest[..=rest.rfind(')')?]));
         if let (None, Some(_), Some(locator)) = (&self.locator, &self.selector, target) {
             self.locator = Some(shortened(locator));
         } else if message.starts_with("  performing ") {
@@ -133,7 +137,11 @@ impl Call {
 
     pub fn label(&self) -> Option<String> {
         let target = self.locator.as_ref().or(self.selector.as_ref()).or(self.url.as_ref());
-        let parts: Vec<&str> = [self.title.as_ref(), self.key.as_ref(), target].into_iter().flatten().map(|part| &**part).collect();
+        let parts: Vec<&str> = [self.title.as_ref(), self.key.as_ref(), target]
+            .into_iter()
+            .flatten()
+            .map(|part| &**part)
+            .collect();
         (!parts.is_empty()).then(|| parts.join(" "))
     }
 }

@@ -101,7 +101,8 @@ impl Log {
             "screencast-frame" => self.shots.extend(shot(event)),
             "before" | "action" if event["class"] == "Test" => {
                 let top = &event["stack"][0];
-                self.locations.extend(place_in_code(&top["file"], &top["line"]).map(|at| (id.into(), at)));
+                self.locations
+                    .extend(place_in_code(&top["file"], &top["line"]).map(|at| (id.into(), at)));
             }
             "before" | "action" => {
                 self.call_places.insert(id.into(), self.calls.len());
@@ -143,7 +144,8 @@ impl Log {
 }
 
 fn check_version(file: &str, event: &Value) -> Result<(), Error> {
-    let Some(version) = event["version"].as_u64().filter(|_| event["type"] == "context-options") else {
+    let Some(version) = event["version"].as_u64().filter(|_| event["type"] == "context-options")
+    else {
         return Ok(());
     };
     let (age, advice) = match version {
@@ -171,7 +173,9 @@ fn shot(event: &Value) -> Option<Shot> {
 /// From a HAR entry, in which -1 means unknown.
 fn request(entry: &Value) -> Option<Request> {
     let known = |value: &Value| value.as_f64().filter(|&number| number >= 0.0);
-    let size = |message: &Value| ["headersSize", "bodySize"].iter().filter_map(|key| known(&message[key])).sum();
+    let size = |message: &Value| {
+        ["headersSize", "bodySize"].iter().filter_map(|key| known(&message[key])).sum()
+    };
     let response = &entry["response"];
     // Nobody waits for the end of these.
     let is_over = !response["_failureText"].is_null()
@@ -211,7 +215,10 @@ fn each_line(
     while let Some(line) = lines.next().map_err(unreadable)? {
         let cause = match line {
             Line::TooLong => {
-                format!("the line is longer than the limit of {}", limits::in_mib(limits::EVENT_BYTES))
+                format!(
+                    "the line is longer than the limit of {}",
+                    limits::in_mib(limits::EVENT_BYTES)
+                )
             }
             Line::Text(text) => match visit(text) {
                 Err(Fault::Json(error)) if !error.is_eof() => json_cause(&error),

@@ -24,22 +24,31 @@ pub fn import(
     name: &str,
     page: Option<usize>,
 ) -> Result<Session, Error> {
-    let mut logs = paths.iter().map(|path| Log::read(&**files, path)).collect::<Result<Vec<_>, _>>()?;
+    let mut logs =
+        paths.iter().map(|path| Log::read(&**files, path)).collect::<Result<Vec<_>, _>>()?;
     logs.iter_mut().for_each(guess_pages);
     let pages = pages(&logs);
-    let busiest = (0..pages.len()).rev().max_by_key(|&at| (pages[at].steps().count(), pages[at].shots.len()));
+    let busiest =
+        (0..pages.len()).rev().max_by_key(|&at| (pages[at].steps().count(), pages[at].shots.len()));
     let Some(shown) = page.filter(|&page| page < pages.len()).or(busiest) else {
         return Err(Error::refused(file, "the trace has no screenshots", TURN_ON));
     };
 
     let folder = split(&paths[0]).0;
     let shots = &pages[shown].shots;
-    let Some(image) = shots.iter().map(|shot| join(folder, &shot.image)).find(|path| files.contains(path)) else {
+    let Some(image) =
+        shots.iter().map(|shot| join(folder, &shot.image)).find(|path| files.contains(path))
+    else {
         let cause = format!("the trace lists {} frames, but their images are missing", shots.len());
-        return Err(Error::refused(file, cause, "Use the whole trace.zip, as Playwright wrote it."));
+        return Err(Error::refused(
+            file,
+            cause,
+            "Use the whole trace.zip, as Playwright wrote it.",
+        ));
     };
     let image = files.read(&image).unwrap_or_default();
-    let mut session = finish(files.clone(), folder, file, pages[shown].records(&logs, name, &image))?;
+    let mut session =
+        finish(files.clone(), folder, file, pages[shown].records(&logs, name, &image))?;
     if pages.len() > 1 {
         let describe = |(at, page): (usize, &PageLog)| Page {
             label: page.url().map_or_else(|| format!("Page {}", at + 1), Into::into),
@@ -47,7 +56,8 @@ pub fn import(
             shown: at == shown,
         };
         session.pages = pages.iter().enumerate().map(describe).collect();
-        let message = format!("The trace has {} pages, and this is page {}.", pages.len(), shown + 1);
+        let message =
+            format!("The trace has {} pages, and this is page {}.", pages.len(), shown + 1);
         session.warn(0.0, message);
     }
     Ok(session)

@@ -55,14 +55,18 @@ impl<'a> PageLog<'a> {
 
     /// `image` is any of its frames.
     pub fn records(&self, all: &[Log], name: &str, image: &[u8]) -> Vec<Record> {
-        let start = self.calls.first().map_or(f64::INFINITY, |call| call.start).min(self.shots[0].t);
+        let start =
+            self.calls.first().map_or(f64::INFINITY, |call| call.start).min(self.shots[0].t);
         let closed = self.logs.iter().find_map(|log| log.pages_closed.get(self.id).copied());
-        let end = closed.unwrap_or_else(|| self.logs.iter().fold(start, |end, log| end.max(log.end)));
+        let end =
+            closed.unwrap_or_else(|| self.logs.iter().fold(start, |end, log| end.max(log.end)));
         let labels = Labels::new(all);
 
         let mut records = vec![Record::Session(Box::new(self.header(all, name)))];
         let size = pixels::Header::read(image).map_or(String::new(), |it| format!("{} ", it.size));
-        let quality = format!("Playwright's frames are {size}JPEGs, so small or faint changes cannot be seen.");
+        let quality = format!(
+            "Playwright's frames are {size}JPEGs, so small or faint changes cannot be seen."
+        );
         records.push(Record::warning(0.0, quality));
         self.add_frames(start, &mut records);
         for (call, (input, done)) in self.steps() {
@@ -79,7 +83,8 @@ impl<'a> PageLog<'a> {
         }
         let traffic = self.traffic().records(start, end, true);
         if traffic.is_empty() {
-            let message = "The trace has no requests. Playwright records them only with `snapshots: true`.";
+            let message =
+                "The trace has no requests. Playwright records them only with `snapshots: true`.";
             records.push(Record::warning(0.0, message));
         }
         records.extend(traffic);
@@ -87,16 +92,24 @@ impl<'a> PageLog<'a> {
         let test_failed = all.iter().any(|log| log.test_failed);
         let error = self.failed_call(test_failed).map(|(call, kind)| {
             let target = labels.of(call).map_or(String::new(), |label| format!(" {label}"));
-            Failure { t: tidy(call.start - start), message: format!("{}{target} failed: {kind}", call.method) }
+            Failure {
+                t: tidy(call.start - start),
+                message: format!("{}{target} failed: {kind}", call.method),
+            }
         });
-        records.push(Record::End(End { t: tidy(end - start), passed: test_failed.then_some(false), error }));
+        records.push(Record::End(End {
+            t: tidy(end - start),
+            passed: test_failed.then_some(false),
+            error,
+        }));
         records
     }
 
     fn header(&self, all: &[Log], name: &str) -> Header {
         let log = self.logs[0];
         // As in `cart.spec.ts:12 › checkout › pays`.
-        let title = log.title.as_deref().or_else(|| all.iter().find_map(|log| log.title.as_deref()));
+        let title =
+            log.title.as_deref().or_else(|| all.iter().find_map(|log| log.title.as_deref()));
         let test = title.and_then(|title| title.split_once(" › ")).map(|(place, name)| Test {
             file: place.rsplit_once(':').map_or(place, |(file, _)| file).into(),
             name: name.into(),
@@ -162,7 +175,8 @@ impl<'a> PageLog<'a> {
     /// A test may catch an error and go on, so only the last one counts, and only if the test
     /// failed or did nothing more.
     fn failed_call(&self, test_failed: bool) -> Option<(&Call, &str)> {
-        let (call, kind) = self.calls.iter().rev().find_map(|&call| Some((call, call.error.as_deref()?)))?;
+        let (call, kind) =
+            self.calls.iter().rev().find_map(|&call| Some((call, call.error.as_deref()?)))?;
         let went_on = self.steps().any(|(later, _)| later.start > call.start);
         (test_failed || !went_on).then_some((call, kind))
     }
