@@ -6,7 +6,7 @@ use super::{
     diff::{DiffError, DiffOptions},
     image::{Image, Pixel},
     metric::{brightness, channel_deltas},
-    scan::{Scanner, set_bits},
+    scan::{Scanner, columns},
 };
 
 /// The drawing options of pixelmatch, under its names.
@@ -51,9 +51,9 @@ pub fn diff_image(
     while let Some(row) = scanner.next_row() {
         let start = row.y * a.size().width as usize;
         if !style.diff_mask {
-            set_bits(&row.distant).for_each(|x| pixels[start + x] = opaque(style.aa_color));
+            columns(&row.distant).for_each(|x| pixels[start + x] = opaque(style.aa_color));
         }
-        for index in set_bits(&row.counted).map(|x| start + x) {
+        for index in columns(&row.counted).map(|x| start + x) {
             let darker = |_: &_| {
                 brightness(channel_deltas(a.pixels()[index], b.pixels()[index], index)) > 0.0
             };

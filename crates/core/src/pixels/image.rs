@@ -6,7 +6,7 @@ use crate::geometry::{Rect, Size};
 pub const MAX_PIXELS: u64 = 100_000_000;
 pub const MAX_SIDE: u32 = 65_535;
 
-pub(super) type Pixel = [u8; 4];
+pub(crate) type Pixel = [u8; 4];
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ImageError {
@@ -81,7 +81,12 @@ impl Image {
         Ok(Self { size: rect.size(), rgba })
     }
 
-    pub(crate) fn check_box(&self, rect: Rect) -> Result<(), ImageError> {
+    /// Whether it has one colour throughout, whatever its alpha.
+    pub(crate) fn is_flat(&self) -> bool {
+        self.pixels().windows(2).all(|pair| pair[0][..3] == pair[1][..3])
+    }
+
+    fn check_box(&self, rect: Rect) -> Result<(), ImageError> {
         if rect.is_empty() {
             Err(ImageError::EmptyBox(rect.size()))
         } else if !self.size.bounds().contains(rect) {

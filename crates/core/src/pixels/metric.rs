@@ -64,7 +64,8 @@ fn border_twins(image: &Image, x: usize, y: usize) -> usize {
     usize::from(x == 0 || y == 0 || x == width - 1 || y == height - 1)
 }
 
-fn has_many_twins(image: &Image, x: usize, y: usize) -> bool {
+/// Whether three or more neighbours have the colour of this pixel.
+pub fn has_many_twins(image: &Image, x: usize, y: usize) -> bool {
     let centre = image.row(y)[x];
     let twins = neighbours(image, x, y).filter(|&(x, y)| image.row(y)[x] == centre).count();
     twins + border_twins(image, x, y) > 2

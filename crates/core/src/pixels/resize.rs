@@ -1,6 +1,16 @@
-//! The default resizer of Jimp 0.22, byte for byte: across, then down.
+//! The default resizer of Jimp 0.22, byte for byte.
+//!
+//! Jimp goes across and then down, and rounds to `f32` after each tap. Vectors estimate each
+//! pixel the cheaper way round, and the few that fall too near a tie are redone by Jimp's recipe.
 
-use super::image::{Image, ImageError};
+use std::cmp::Ordering;
+
+use fearless_simd::{dispatch, f32x4, prelude::*, u32x4};
+
+use super::{
+    image::{Image, ImageError, Pixel},
+    lanes::{self, RUN, load, vector_starts},
+};
 use crate::geometry::Size;
 
 /// A pixel between the two passes.
@@ -33,13 +43,22 @@ impl Pass {
         let ratio = f64::from(from) / f64::from(to);
         let (from, to) = (from as usize, to as usize);
         let (method, taps) = match from.cmp(&to) {
-            std::cmp::Ordering::Equal => (Method::Copy, (0..to).map(Taps::single).collect()),
-            std::cmp::Ordering::Greater => {
-                (Method::Average, overlaps(from, to, ratio, stride.into()))
-            }
-            std::cmp::Ordering::Less => (Method::Interpolate, interpolation(from, to, ratio)),
+            Ordering::Equal => (Method::Copy, (0..to).map(Taps::single).collect()),
+            Ordering::Greater => (Method::Average, overlaps(from, to, ratio, stride.into())),
+            Ordering::Less => (Method::Interpolate, interpolation(from, to, ratio)),
         };
         Self { method, ratio, taps }
+    }
+
+    /// The weights as the estimate uses them.
+    fn shares(&self) -> Shares {
+        let width = self.taps.iter().map(|taps| taps.weights.len()).fold(1, usize::max);
+        let mut weights = vec![0.0; width * self.taps.len()];
+        for (taps, shares) in self.taps.iter().zip(weights.chunks_exact_mut(width)) {
+            let total: f64 = taps.weights.iter().sum();
+            shares.iter_mut().zip(&taps.weights).for_each(|(share, w)| *share = (w / total) as f32);
+        }
+        Shares { width, weights }
     }
 
     #[inline]
@@ -107,30 +126,113 @@ fn interpolation(from: usize, to: usize, ratio: f64) -> Vec<Taps> {
     taps
 }
 
+/// For each target pixel, `width` weights that add up to 1.
+struct Shares {
+    width: usize,
+    weights: Vec<f32>,
+}
+
+struct Resizer<'a> {
+    source: &'a Image,
+    across: Pass,
+    down: Pass,
+}
+
+impl Resizer<'_> {
+    fn exact(&self, x: usize, y: usize) -> Pixel {
+        let narrowed = |y: usize| {
+            let row = self.source.row(y);
+            self.across.blend(x, |x| row[x].map(f32::from)).map(|value| value as f32)
+        };
+        // With no second pass, Jimp truncates.
+        let half = if self.down.method == Method::Copy { 0.0 } else { 0.5 };
+        self.down.blend(y, narrowed).map(|value| (value + half) as u8)
+    }
+
+    #[inline(always)]
+    fn fill<S: Simd>(&self, simd: S, target: &mut [Pixel]) {
+        /// Adding this leaves a small number's nearest integer in the low bits.
+        const ROUNDER: f32 = 8_388_608.0;
+
+        let (across, down) = (self.across.shares(), self.down.shares());
+        // Here and in Jimp, each tap and each scaling can be off by a rounding or two.
+        let error = 2.0 * 255.0 * f32::EPSILON * (across.width + down.width + 4) as f32;
+        // Jimp leaves the colour of clear pixels out, which moves a colour no further than the
+        // alpha falls. So the estimate holds only where the alpha is all but full.
+        let colour = if self.down.method == Method::Copy { 0.0 } else { 0.5 - 2.0 * error };
+        let allowed = f32x4::from_slice(simd, &[colour, colour, colour, error]);
+        let least = f32x4::from_slice(simd, &[0.0, 0.0, 0.0, 254.5]);
+
+        let mut line = vec![[0.0; 4]; self.source.size().width as usize + across.width];
+        let rows = target.chunks_exact_mut(self.across.taps.len());
+        for (y, (row, weights)) in rows.zip(down.weights.chunks_exact(down.width)).enumerate() {
+            let taps = &self.down.taps[y];
+            self.blend_rows(simd, taps.first, &weights[..taps.weights.len()], &mut line);
+            let columns = self.across.taps.iter().zip(across.weights.chunks_exact(across.width));
+            for (x, (pixel, (taps, weights))) in row.iter_mut().zip(columns).enumerate() {
+                let mut value = f32x4::splat(simd, 0.0);
+                for (source, &weight) in line[taps.first..][..weights.len()].iter().zip(weights) {
+                    value += f32x4::from_slice(simd, source) * weight;
+                }
+                let rounded = value + ROUNDER;
+                let clear_of_ties = (value - (rounded - ROUNDER)).abs().simd_lt(allowed);
+                *pixel = if (clear_of_ties & value.simd_ge(least)).all_true() {
+                    let low_bytes = u32x4::splat(simd, 0x0c08_0400).to_bytes();
+                    rounded.bitcast::<u32x4<S>>().swizzle_dyn_within_blocks(low_bytes)[0]
+                        .to_le_bytes()
+                } else {
+                    self.exact(x, y)
+                };
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn blend_rows<S: Simd>(&self, simd: S, first: usize, weights: &[f32], line: &mut [Blend]) {
+        let width = self.source.size().width as usize;
+        let pixels = &self.source.pixels()[first * width..];
+        for (run, blends) in line[..width].as_chunks_mut::<RUN>().0.iter_mut().enumerate() {
+            for start in vector_starts::<S>() {
+                let mut sums = [S::f32s::splat(simd, 0.0); 4];
+                for (row, &weight) in weights.iter().enumerate() {
+                    let bytes: S::u8s =
+                        load(simd, &pixels[row * width + run * RUN + start..]).bitcast();
+                    let (low, high) = bytes.widen();
+                    let ((a, b), (c, d)) = (low.widen(), high.widen());
+                    for (sum, samples) in sums.iter_mut().zip([a, b, c, d]) {
+                        *sum += S::f32s::float_from(samples.bitcast::<S::i32s>()) * weight;
+                    }
+                }
+                let outputs = blends[start..].as_flattened_mut().chunks_exact_mut(S::f32s::LEN);
+                for (sum, output) in sums.iter().zip(outputs) {
+                    sum.store_slice(output);
+                }
+            }
+        }
+        for x in width / RUN * RUN..width {
+            let sample = |row: usize, channel: usize| f32::from(pixels[row * width + x][channel]);
+            let blend =
+                |c| weights.iter().zip(0..).map(|(weight, row)| weight * sample(row, c)).sum();
+            line[x] = [0, 1, 2, 3].map(blend);
+        }
+    }
+}
+
 impl Image {
     /// Resizes as the TestDriver SDK does, to any size. A side of 0 becomes 1.
     pub fn shrink(&self, size: Size) -> Result<Image, ImageError> {
         let size = Size::new(size.width.max(1), size.height.max(1));
         Image::check_size(size)?;
-        let across = Pass::new(self.size().width, size.width, 4);
-        let down = Pass::new(self.size().height, size.height, size.width * 4);
-        let width = size.width as usize;
-        let mut narrow = Vec::new();
-        for y in 0..self.size().height as usize {
-            let row = self.row(y);
-            narrow.extend(
-                (0..width).map(|x| across.blend(x, |i| row[i].map(f32::from)).map(|v| v as f32)),
-            );
+        if size == self.size() {
+            return Ok(self.clone());
         }
-        let mut rgba = Vec::with_capacity(size.area() as usize * 4);
-        for y in 0..size.height as usize {
-            for x in 0..width {
-                let pixel = down.blend(y, |i| narrow[i * width + x]);
-                rgba.extend(
-                    pixel.map(|v| if down.method == Method::Copy { v } else { v.round() } as u8),
-                );
-            }
-        }
-        Image::from_rgba(size, rgba)
+        let resizer = Resizer {
+            source: self,
+            across: Pass::new(self.size().width, size.width, 4),
+            down: Pass::new(self.size().height, size.height, size.width * 4),
+        };
+        let mut pixels = vec![[0; 4]; size.area() as usize];
+        dispatch!(lanes::level(), simd => resizer.fill(simd, &mut pixels));
+        Image::from_rgba(size, pixels.into_flattened())
     }
 }

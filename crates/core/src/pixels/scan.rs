@@ -1,12 +1,22 @@
 //! Walks two images row by row, and marks the pixels that differ.
+//!
+//! The cheapest test goes first: equal runs, a bound on the colour distance, its estimate, and
+//! only then anti-aliasing. A pixel that an estimate cannot decide goes to [`metric`].
+
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{
+    anti_aliasing::AntiAliasing,
     diff::{DiffError, DiffOptions},
     image::Image,
-    metric,
+    lanes::{
+        self, RUN, Run, bits, channel_pairs, load, padded_run, runs_differ, set_bits, vector_starts,
+    },
+    metric::{self, I_WEIGHTS, Q_WEIGHTS, Y_WEIGHTS, YIQ_SHARES},
 };
+use crate::geometry::Rect;
 
-/// A bit for each pixel of a row, 16 to a word.
+/// A word for each run of a row, and in it a bit for each pixel.
 pub struct Row {
     pub y: usize,
     /// Past the colour threshold.
@@ -17,24 +27,111 @@ pub struct Row {
     pub raw: Vec<u16>,
 }
 
-pub fn set_bits(words: &[u16]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(index, &word)| {
-        let rest = |&word: &u16| Some(word & word.wrapping_sub(1));
-        let bits = std::iter::successors(Some(word), rest).take_while(|&word| word != 0);
-        bits.map(move |word| index * 16 + word.trailing_zeros() as usize)
-    })
+/// The columns whose bits are set.
+pub fn columns(words: &[u16]) -> impl Iterator<Item = usize> {
+    let of_run = |(run, &word)| set_bits(word).map(move |bit| run * RUN + bit);
+    words.iter().enumerate().flat_map(of_run)
+}
+
+/// The colour threshold, in the forms that the vector tests need.
+struct Threshold {
+    limit: f64,
+    /// A pixel whose channels each change by no more than this one's cannot pass the limit.
+    harmless: [u8; 4],
+    /// For each of Y, I and Q, the fixed-point weights of red and blue, and of green and alpha.
+    weights: [[i32; 2]; 3],
+    /// The estimates between these two may lie on either side of the limit.
+    doubt: [f32; 2],
+}
+
+impl Threshold {
+    const ONE: f64 = 32768.0;
+    /// Nine weights are each off by at most half a unit, and multiply at most 255. That moves the
+    /// root of the distance by at most 0.021.
+    const ROOT_ERROR: f64 = 0.025;
+
+    fn new(threshold: f64) -> Self {
+        let limit = metric::distance_limit(threshold);
+        let weights = [0, 1, 2].map(|axis| {
+            let fixed = |weight: f64| (weight * YIQ_SHARES[axis].sqrt() * Self::ONE).round() as i32;
+            let [r, g, b] = [Y_WEIGHTS, I_WEIGHTS, Q_WEIGHTS][axis].map(fixed);
+            [r & 0xffff | b << 16, g & 0xffff]
+        });
+        let estimate = |error: f64| ((limit.sqrt() + error).max(0.0) * Self::ONE).powi(2) as f32;
+        let step = (threshold * 254.9) as u8;
+        let doubt = [estimate(-Self::ROOT_ERROR), estimate(Self::ROOT_ERROR)];
+        Self { limit, harmless: [step, step, step, 0], weights, doubt }
+    }
+
+    /// `index` is that of the run's first pixel in the image.
+    #[inline(always)]
+    fn distant<S: Simd>(&self, simd: S, a: &Run, b: &Run, index: usize) -> u16 {
+        let mut excess = S::i32s::splat(simd, 0);
+        let mut alphas = S::i32s::splat(simd, -1);
+        for start in vector_starts::<S>() {
+            let (a, b) = (load(simd, &a[start..]), load(simd, &b[start..]));
+            excess |= excess_change(simd, a, b, self.harmless);
+            alphas &= a & b;
+        }
+        if excess.simd_eq(0).all_true() {
+            return 0;
+        }
+
+        let (mut sure, mut possible) = (0, u16::MAX);
+        if (alphas >> 24).simd_eq(-1).all_true() {
+            possible = 0;
+            for start in vector_starts::<S>() {
+                let estimate =
+                    self.estimate(simd, load(simd, &a[start..]), load(simd, &b[start..]));
+                possible |= bits::<S>(estimate.simd_gt(self.doubt[0]), start);
+                sure |= bits::<S>(estimate.simd_gt(self.doubt[1]), start);
+            }
+        }
+        for bit in set_bits(possible & !sure) {
+            sure |= u16::from(metric::distance(a[bit], b[bit], index + bit) > self.limit) << bit;
+        }
+        sure
+    }
+
+    #[inline(always)]
+    fn estimate<S: Simd>(&self, simd: S, a: S::i32s, b: S::i32s) -> S::f32s {
+        let (a, b) = (channel_pairs::<S>(a), channel_pairs::<S>(b));
+        let (red_blue, green) = (a.0 - b.0, a.1 - b.1);
+        let mut sum = S::f32s::splat(simd, 0.0);
+        for [of_red_blue, of_green] in self.weights {
+            let of_red_blue: S::i16s = S::i32s::splat(simd, of_red_blue).bitcast();
+            let of_green: S::i16s = S::i32s::splat(simd, of_green).bitcast();
+            let along = S::f32s::float_from(
+                red_blue.pairwise_dot_product(of_red_blue) + green.pairwise_dot_product(of_green),
+            );
+            sum += along * along;
+        }
+        sum
+    }
+}
+
+/// Zero for a pixel whose channels each change by no more than `allowed`.
+#[inline(always)]
+fn excess_change<S: Simd>(simd: S, a: S::i32s, b: S::i32s, allowed: [u8; 4]) -> S::i32s {
+    let (a, b): (S::u8s, S::u8s) = (a.bitcast(), b.bitcast());
+    let allowed: S::u8s = S::i32s::splat(simd, i32::from_le_bytes(allowed)).bitcast();
+    (a.saturating_sub(b) | b.saturating_sub(a)).saturating_sub(allowed).bitcast()
 }
 
 pub struct Scanner<'a> {
+    level: Level,
     a: &'a Image,
     b: &'a Image,
     options: &'a DiffOptions,
+    threshold: Threshold,
     tolerance: Option<u8>,
+    anti_aliasing: AntiAliasing<'a>,
     next_y: usize,
     row: Row,
 }
 
 impl<'a> Scanner<'a> {
+    /// [`Row::raw`] is filled only where there is a `tolerance`.
     pub fn new(
         a: &'a Image,
         b: &'a Image,
@@ -47,38 +144,90 @@ impl<'a> Scanner<'a> {
         if !(0.0..=1.0).contains(&options.threshold) {
             return Err(DiffError::Threshold(options.threshold));
         }
-        let blank = || vec![0; a.size().width.div_ceil(16) as usize];
-        let row = Row { y: 0, distant: blank(), counted: blank(), raw: blank() };
-        Ok(Self { a, b, options, tolerance, next_y: 0, row })
+        let blank = || vec![0; (a.size().width as usize).div_ceil(RUN)];
+        Ok(Self {
+            level: lanes::level(),
+            a,
+            b,
+            options,
+            threshold: Threshold::new(options.threshold),
+            tolerance,
+            anti_aliasing: AntiAliasing::new(a, b),
+            next_y: 0,
+            row: Row { y: 0, distant: blank(), counted: blank(), raw: blank() },
+        })
     }
 
-    /// The next row in which any pixel differs.
+    /// The next row that has a bit set.
     pub fn next_row(&mut self) -> Option<&Row> {
-        let (a, b) = (self.a, self.b);
-        let y = (self.next_y..a.size().height as usize).find(|&y| a.row(y) != b.row(y))?;
-        self.next_y = y + 1;
-        let row = &mut self.row;
-        row.y = y;
-        for words in [&mut row.distant, &mut row.counted, &mut row.raw] {
-            words.fill(0);
-        }
-        let limit = metric::distance_limit(self.options.threshold);
-        for (x, (&p, &q)) in a.row(y).iter().zip(b.row(y)).enumerate() {
-            let point = crate::geometry::Rect::new(x as u32, y as u32, 1, 1);
-            if p == q || self.options.ignore.iter().any(|rect| rect.contains(point)) {
-                continue;
-            }
-            let bit = 1 << (x % 16);
-            if self.tolerance.is_some_and(|t| (0..4).any(|c| p[c].abs_diff(q[c]) > t)) {
-                row.raw[x / 16] |= bit;
-            }
-            if metric::distance(p, q, y * a.size().width as usize + x) > limit {
-                row.distant[x / 16] |= bit;
-                if self.options.include_aa || !metric::is_anti_aliased(a, b, x, y) {
-                    row.counted[x / 16] |= bit;
+        dispatch!(self.level, simd => self.advance(simd)).then_some(&self.row)
+    }
+
+    #[inline(always)]
+    fn advance<S: Simd>(&mut self, simd: S) -> bool {
+        self.row.distant.fill(0);
+        self.row.raw.fill(0);
+        while self.next_y < self.a.size().height as usize {
+            self.row.y = self.next_y;
+            self.next_y += 1;
+            if self.mark_changes(simd) {
+                self.clear_ignored();
+                self.row.counted.copy_from_slice(&self.row.distant);
+                if !self.options.include_aa {
+                    self.anti_aliasing.clear(simd, self.row.y, &mut self.row.counted);
                 }
+                return true;
             }
         }
-        Some(row)
+        false
+    }
+
+    #[inline(always)]
+    fn mark_changes<S: Simd>(&mut self, simd: S) -> bool {
+        let (row_a, row_b) = (self.a.row(self.row.y), self.b.row(self.row.y));
+        let (runs_a, rest_a) = row_a.as_chunks::<RUN>();
+        let (runs_b, rest_b) = row_b.as_chunks::<RUN>();
+        let mut marked = 0;
+        for (run, (a, b)) in runs_a.iter().zip(runs_b).enumerate() {
+            if runs_differ(simd, a, b) {
+                marked |= self.mark_run(simd, run, a, b);
+            }
+        }
+        let ends_differ = match (row_a.last_chunk(), row_b.last_chunk()) {
+            (Some(a), Some(b)) => runs_differ(simd, a, b),
+            _ => true,
+        };
+        if ends_differ && !rest_a.is_empty() {
+            marked |= self.mark_run(simd, runs_a.len(), &padded_run(rest_a), &padded_run(rest_b));
+        }
+        marked != 0
+    }
+
+    #[inline(always)]
+    fn mark_run<S: Simd>(&mut self, simd: S, run: usize, a: &Run, b: &Run) -> u16 {
+        let index = self.row.y * self.a.size().width as usize + run * RUN;
+        let distant = self.threshold.distant(simd, a, b, index);
+        self.row.distant[run] = distant;
+        let Some(tolerance) = self.tolerance else { return distant };
+        let mut within = 0;
+        for start in vector_starts::<S>() {
+            let (a, b) = (load(simd, &a[start..]), load(simd, &b[start..]));
+            within |= bits::<S>(excess_change(simd, a, b, [tolerance; 4]).simd_eq(0), start);
+        }
+        self.row.raw[run] = !within;
+        distant | !within
+    }
+
+    fn clear_ignored(&mut self) {
+        let line = Rect::new(0, self.row.y as u32, self.a.size().width, 1);
+        for span in self.options.ignore.iter().filter_map(|rect| rect.intersection(line)) {
+            let (left, right) = (span.x as usize, span.right() as usize);
+            for run in left / RUN..right.div_ceil(RUN) {
+                let before = |x: usize| ((1u32 << x.saturating_sub(run * RUN).min(RUN)) - 1) as u16;
+                let kept = before(left) | !before(right);
+                self.row.distant[run] &= kept;
+                self.row.raw[run] &= kept;
+            }
+        }
     }
 }
