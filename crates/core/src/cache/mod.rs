@@ -1,1 +1,27 @@
 //! A model of TestDriver's element cache, and the reasons not to trust a hit.
+//!
+//! [`measure`] does all the pixel work for a pair of screens. [`judge`] and [`suggest`] then try
+//! thresholds on the result, at no cost. A [`Matcher`] does both for the lookups of a session.
+
+mod advice;
+mod appearance;
+mod entries;
+mod judge;
+mod measure;
+mod risk;
+mod scale;
+mod session;
+mod settings;
+mod watch;
+
+pub use self::{
+    advice::{Advice, CallAdvice, ClientAdvice, Tally, suggest},
+    entries::Entry,
+    judge::{Miss, MissKind, Strategy, Verdict, judge},
+    measure::{Candidate, Element, MeasureError, Measurement, heat_map, measure},
+    risk::{Risk, RiskKind},
+    scale::SCALES,
+    session::{CacheResult, LookupReport, Matcher, Screens},
+    settings::{Command, Origin, Settings, ThresholdError, Thresholds, cache_key},
+    watch::{Sighting, Watch},
+};

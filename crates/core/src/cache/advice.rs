@@ -1,0 +1,218 @@
+//! Thresholds that would keep the safe hits and turn the risky ones into misses.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    judge::decide,
+    measure::Measurement,
+    session::LookupReport,
+    settings::{Command, Origin, Thresholds},
+};
+
+/// Round values, from loose to strict.
+const SCREEN_STEPS: [f64; 14] =
+    [0.15, 0.1, 0.07, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002, 0.0001, 0.0];
+const ELEMENT_STEPS: [f64; 7] = [0.8, 0.85, 0.9, 0.95, 0.97, 0.99, 0.999];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tally {
+    pub safe_hits: usize,
+    pub risky_hits: usize,
+    pub misses: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClientAdvice {
+    pub find: Thresholds,
+    pub assert: f64,
+    pub code: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallAdvice {
+    pub command: Command,
+    pub description: String,
+    pub location: Option<String>,
+    pub thresholds: Thresholds,
+    /// What it changes, in a sentence.
+    pub reason: String,
+    pub code: String,
+}
+
+/// The calls' advice builds on the client's. The tallies count the lookups that had an entry.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Advice {
+    /// `None` where no other thresholds would do better.
+    pub client: Option<ClientAdvice>,
+    pub calls: Vec<CallAdvice>,
+    pub before: Tally,
+    pub after: Tally,
+}
+
+#[derive(Clone, Copy)]
+struct Case<'a> {
+    report: &'a LookupReport,
+    measured: &'a Measurement,
+    thresholds: Thresholds,
+}
+
+impl Case<'_> {
+    /// What the call does not set itself comes from the client.
+    fn with_client(self, client: Thresholds) -> Self {
+        let own = &self.report.settings;
+        let choose = |origin, own, client| if origin == Origin::Call { own } else { client };
+        let thresholds = Thresholds {
+            screen: choose(own.screen_origin, own.thresholds.screen, client.screen),
+            element: choose(own.element_origin, own.thresholds.element, client.element),
+        };
+        Self { thresholds, ..self }
+    }
+}
+
+fn tally<'a>(cases: impl IntoIterator<Item = Case<'a>>) -> Tally {
+    let mut tally = Tally::default();
+    for case in cases {
+        match decide(case.measured, case.thresholds) {
+            Ok(hit) if hit.risks.is_empty() => tally.safe_hits += 1,
+            Ok(_) => tally.risky_hits += 1,
+            Err(_) => tally.misses += 1,
+        }
+    }
+    tally
+}
+
+/// The reports may come from many runs.
+pub fn suggest<'a>(reports: impl IntoIterator<Item = &'a LookupReport>) -> Advice {
+    let case = |report: &'a LookupReport| {
+        Some(Case {
+            report,
+            measured: report.measurement.as_ref()?,
+            thresholds: report.settings.thresholds,
+        })
+    };
+    let cases: Vec<Case> = reports.into_iter().filter_map(case).collect();
+    let before = tally(cases.iter().copied());
+
+    let (mut asserts, mut finds): (Vec<_>, Vec<_>) =
+        cases.into_iter().partition(|case| case.report.command == Command::Assert);
+    let (find, find_changed) = tune_client(&mut finds);
+    let (assert, assert_changed) = tune_client(&mut asserts);
+    let client = (find_changed || assert_changed).then(|| client_advice(find, assert.screen));
+
+    let mut groups: Vec<Vec<Case>> = Vec::new();
+    let mut places = HashMap::new();
+    for case in finds.into_iter().chain(asserts) {
+        let call = (case.report.command, &case.report.description, &case.report.location);
+        let place = *places.entry(call).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(case);
+    }
+    let calls = groups.iter_mut().filter_map(|group| tune_call(group)).collect();
+    Advice { client, calls, before, after: tally(groups.into_iter().flatten()) }
+}
+
+/// Every pair of round thresholds, the nearest to `now` first. The element's is never lowered, as
+/// what a weaker match finds has not been seen.
+fn alternatives(now: Thresholds) -> Vec<Thresholds> {
+    let mut screens = SCREEN_STEPS.to_vec();
+    screens.push(now.screen);
+    screens.sort_by(|a, b| (a - now.screen).abs().total_cmp(&(b - now.screen).abs()));
+    let stricter = ELEMENT_STEPS.into_iter().filter(|&step| step > now.element);
+    let elements = std::iter::once(now.element).chain(stricter);
+    let pairs = |screen| elements.clone().map(move |element| Thresholds { screen, element });
+    screens.into_iter().flat_map(pairs).collect()
+}
+
+/// Changes the client only where that loses no safe hit, adds no risky one, and gains something.
+/// What is left is for the calls to settle.
+fn tune_client(cases: &mut [Case]) -> (Thresholds, bool) {
+    let inherited = |origin: fn(&Case) -> Origin| {
+        cases.iter().rev().find(|case| origin(case) != Origin::Call).map(|case| case.thresholds)
+    };
+    let defaults = Thresholds::default();
+    let now = Thresholds {
+        screen: inherited(|case| case.report.settings.screen_origin).unwrap_or(defaults).screen,
+        element: inherited(|case| case.report.settings.element_origin).unwrap_or(defaults).element,
+    };
+    let before = tally(cases.iter().copied());
+    // A client's thresholds reach calls that were not recorded too, so one call is too little to go by.
+    let helped_calls = |client: Thresholds| {
+        let mut helped =
+            cases.iter().filter(|case| tally([**case]) != tally([case.with_client(client)]));
+        helped.next().is_some_and(|first| {
+            helped.any(|case| case.report.description != first.report.description)
+        })
+    };
+    let gain = |&client: &Thresholds| {
+        let after = tally(cases.iter().map(|case| case.with_client(client)));
+        let gain = after.safe_hits.checked_sub(before.safe_hits)?
+            + before.risky_hits.checked_sub(after.risky_hits)?;
+        Some(gain).filter(|&gain| gain > 0 && helped_calls(client))
+    };
+    let best =
+        alternatives(now).into_iter().rev().filter_map(|client| Some((gain(&client)?, client)));
+    let Some((_, client)) = best.max_by_key(|&(gain, _)| gain) else { return (now, false) };
+    cases.iter_mut().for_each(|case| *case = case.with_client(client));
+    (client, true)
+}
+
+/// A wrong answer costs more than any number of misses, so risky hits go first.
+fn tune_call(cases: &mut [Case]) -> Option<CallAdvice> {
+    let Case { report, thresholds: now, .. } = *cases.last()?;
+    let under = |thresholds| tally(cases.iter().map(|&case| Case { thresholds, ..case }));
+    let cost = |tally: Tally| (tally.risky_hits, tally.misses);
+    let mut choices = alternatives(now);
+    choices.push(Thresholds { screen: Thresholds::OFF.screen, ..now });
+    let thresholds = choices.into_iter().min_by_key(|&choice| cost(under(choice)))?;
+    let (before, after) = (tally(cases.iter().copied()), under(thresholds));
+    if cost(after) >= cost(before) {
+        return None;
+    }
+    cases.iter_mut().for_each(|case| case.thresholds = thresholds);
+
+    let reason = if thresholds.is_off() {
+        "No threshold stops its risky hits, so this skips the cache for the call.".into()
+    } else {
+        format!(
+            "Risky hits go from {} to {}, and safe hits from {} to {}.",
+            before.risky_hits, after.risky_hits, before.safe_hits, after.safe_hits
+        )
+    };
+    let (command, description) = (report.command, report.description.clone());
+    let code = call_code(command, &description, thresholds);
+    Some(CallAdvice {
+        command,
+        description,
+        location: report.location.clone(),
+        thresholds,
+        reason,
+        code,
+    })
+}
+
+fn client_advice(find: Thresholds, assert: f64) -> ClientAdvice {
+    let Thresholds { screen, element } = find;
+    let code = format!(
+        "const testdriver = TestDriver(context, {{\n  cache: {{\n    thresholds: {{\n      \
+         find: {{ screen: {screen}, element: {element} }},\n      assert: {assert},\n    }},\n  }},\n}});"
+    );
+    ClientAdvice { find, assert, code }
+}
+
+/// Never the form with a bare number, which the SDK's `find` drops.
+fn call_code(command: Command, description: &str, thresholds: Thresholds) -> String {
+    let Thresholds { screen, element } = thresholds;
+    let options = match command {
+        Command::Assert => format!("{{ cache: {{ threshold: {screen} }} }}"),
+        Command::Find if !thresholds.is_off() => {
+            format!("{{ cache: {{ thresholds: {{ screen: {screen}, element: {element} }} }} }}")
+        }
+        _ => format!("{{ cache: {{ thresholds: {{ screen: {screen} }} }} }}"),
+    };
+    // A JSON string is a JavaScript string too, whatever it holds.
+    format!("await testdriver.{}({}, {options});", command.name(), Value::from(description))
+}

@@ -1,0 +1,255 @@
+//! Which entries of earlier sessions a lookup could be answered from. No pixels are needed.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    judge::{MissKind, Verdict},
+    settings::{Command, Settings},
+};
+use crate::{
+    geometry::Rect,
+    timeline::{ImageId, Lookup, Timeline},
+};
+
+/// How many entries' screens one lookup is compared with, so that the cost of matching a suite
+/// does not grow with the square of its runs.
+const MOST_CANDIDATES: usize = 6;
+
+/// What an earlier lookup left in the cache.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    /// The index of the session that holds `image`.
+    pub session: usize,
+    /// The index of the lookup that made it. `None` for a screenshot that the server kept.
+    pub lookup: Option<usize>,
+    pub image: ImageId,
+    /// The element's box, in pixels of the screen's resolution.
+    pub rect: Option<Rect>,
+}
+
+pub(super) fn screen_of(timeline: &Timeline, lookup: &Lookup) -> Option<ImageId> {
+    lookup.image.or_else(|| timeline.frame_at(lookup.t).map(|frame| frame.image))
+}
+
+/// A recording that does not say how its test ended is given the benefit of the doubt.
+fn may_have_passed(timeline: &Timeline) -> bool {
+    timeline.passed.unwrap_or(timeline.failure.is_none())
+}
+
+#[derive(Clone, Copy)]
+struct Earlier<'a> {
+    session: usize,
+    index: usize,
+    /// How many lookups of its session came before it with the same command and description.
+    repeat: usize,
+    /// 0 for the newest session.
+    age: usize,
+    timeline: &'a Timeline,
+    lookup: &'a Lookup,
+}
+
+/// The lookups of the sessions before one.
+pub(super) struct History<'a> {
+    current: usize,
+    timeline: &'a Timeline,
+    repeats: Vec<usize>,
+    by_description: HashMap<(Command, &'a str), Vec<Earlier<'a>>>,
+    by_location: HashMap<(Command, &'a str), Earlier<'a>>,
+}
+
+fn identity(lookup: &Lookup) -> (Command, &str) {
+    (Command::of(lookup), &lookup.description)
+}
+
+fn repeats(timeline: &Timeline) -> Vec<usize> {
+    let mut seen: HashMap<_, usize> = HashMap::new();
+    let count = |lookup| *seen.entry(identity(lookup)).and_modify(|count| *count += 1).or_default();
+    timeline.lookups.iter().map(count).collect()
+}
+
+impl<'a> History<'a> {
+    /// Sessions are in the order of their start times, or as given where one has none.
+    pub fn before(current: usize, timelines: &[&'a Timeline]) -> Self {
+        let timeline = timelines[current];
+        let is_earlier = |&other: &usize| match (&timelines[other].started_at, &timeline.started_at)
+        {
+            (Some(theirs), Some(ours)) => (theirs, other) < (ours, current),
+            _ => other < current,
+        };
+        let mut sessions: Vec<usize> = (0..timelines.len()).filter(is_earlier).collect();
+        sessions.sort_by_key(|&session| (&timelines[session].started_at, session));
+
+        let (mut by_description, mut by_location) = (HashMap::new(), HashMap::new());
+        for (age, &session) in sessions.iter().rev().enumerate() {
+            let timeline = timelines[session];
+            for (index, (lookup, repeat)) in
+                timeline.lookups.iter().zip(repeats(timeline)).enumerate()
+            {
+                let earlier = Earlier { session, index, repeat, age, timeline, lookup };
+                by_description.entry(identity(lookup)).or_insert_with(Vec::new).push(earlier);
+                if let Some(location) = &lookup.location {
+                    by_location.entry((Command::of(lookup), location.as_str())).or_insert(earlier);
+                }
+            }
+        }
+        Self { current, timeline, repeats: repeats(timeline), by_description, by_location }
+    }
+
+    /// The likeliest entries first, or the miss that having none comes to.
+    pub fn candidates(
+        &self,
+        index: usize,
+        settings: &Settings,
+    ) -> Result<Vec<Entry>, Box<Verdict>> {
+        let lookup = &self.timeline.lookups[index];
+        if settings.thresholds.is_off() {
+            return Err(Verdict::cache_off().into());
+        }
+        let was_looked_up = lookup.cached_image.is_some() || lookup.sent["screen"].is_number();
+        if settings.key.is_none() && Command::of(lookup) != Command::Assert && !was_looked_up {
+            let message = "The lookup has no cache key, so it skips the cache. Set `cacheKey`.";
+            return Err(Verdict::missed(MissKind::NoKey, message.into()).into());
+        }
+
+        let same = self.by_description.get(&identity(lookup)).map_or(&[][..], Vec::as_slice);
+        let obstacle = |earlier: &Earlier| self.obstacle(lookup, settings, earlier);
+        let mut usable: Vec<_> =
+            same.iter().filter(|earlier| obstacle(earlier).is_none()).collect();
+        // A lookup that hit made no entry, though its screen can stand in for the one it hit.
+        let was_hit = |earlier: &Earlier| earlier.lookup.reported["hit"] == true;
+        let repeat = self.repeats[index];
+        usable.sort_by_key(|earlier| {
+            (was_hit(earlier), earlier.repeat.abs_diff(repeat) + earlier.age)
+        });
+        let kept = self.kept_by_server(lookup);
+        if kept.is_some() {
+            usable.retain(|earlier| !was_hit(earlier));
+        }
+
+        let mut seen = HashSet::new();
+        let entries = usable.iter().filter_map(|earlier| earlier.entry());
+        let distinct =
+            entries.filter(|entry| seen.insert((entry.session, entry.image, entry.rect)));
+        let entries: Vec<Entry> = distinct.take(MOST_CANDIDATES).collect();
+        match kept {
+            _ if !entries.is_empty() => Ok(entries),
+            Some(kept) => Ok(vec![kept]),
+            None => Err(self.why_none(lookup, settings, same).into()),
+        }
+    }
+
+    /// The box that the server answered with is the cached one only if the element had not moved.
+    fn kept_by_server(&self, lookup: &Lookup) -> Option<Entry> {
+        let stayed = lookup.reported["hit"] != false && lookup.reported["strategy"] != "template";
+        let rect = element_box(lookup).filter(|_| stayed);
+        Some(Entry { session: self.current, lookup: None, image: lookup.cached_image?, rect })
+    }
+
+    /// The first condition that keeps the earlier lookup's entry from being used.
+    fn obstacle(
+        &self,
+        lookup: &Lookup,
+        settings: &Settings,
+        earlier: &Earlier,
+    ) -> Option<MissKind> {
+        let theirs = earlier.settings();
+        let resolution = earlier.timeline.resolution_at(earlier.lookup.t);
+        let conditions = [
+            (
+                MissKind::NoEntry,
+                !theirs.thresholds.is_off() && earlier.lookup.passed != Some(false),
+            ),
+            (MissKind::Key, theirs.key == settings.key),
+            (MissKind::Description, earlier.lookup.description == lookup.description),
+            (MissKind::Os, earlier.timeline.os == self.timeline.os),
+            (MissKind::Resolution, resolution == self.timeline.resolution_at(lookup.t)),
+            (MissKind::NotPassed, may_have_passed(earlier.timeline)),
+        ];
+        conditions.into_iter().find(|(_, holds)| !holds).map(|(kind, _)| kind)
+    }
+
+    /// Explained by the earlier lookup that came closest to being usable.
+    fn why_none(&self, lookup: &Lookup, settings: &Settings, same: &[Earlier]) -> Verdict {
+        let location = lookup.location.as_deref();
+        let reworded =
+            location.and_then(|location| self.by_location.get(&(Command::of(lookup), location)));
+        let closest = (same.iter().chain(reworded).rev())
+            .map(|earlier| {
+                (self.obstacle(lookup, settings, earlier).unwrap_or(MissKind::Unknown), earlier)
+            })
+            .max_by_key(|&(kind, _)| kind);
+        let Some((kind, earlier)) = closest else {
+            let message = "No earlier session made this lookup. Open an earlier run beside this one to match against it.";
+            return Verdict::missed(MissKind::NoEntry, message.into());
+        };
+
+        let (name, ours) = (&earlier.timeline.name, self.timeline);
+        let message = match kind {
+            MissKind::NoEntry => {
+                format!(
+                    "This lookup left no entry in \"{name}\": it failed there, or the cache was off."
+                )
+            }
+            MissKind::Key => key_change(earlier.settings().key.as_deref(), settings.key.as_deref()),
+            MissKind::Description => format!(
+                "The description was \"{}\" in \"{name}\", and it must match exactly.",
+                earlier.lookup.description
+            ),
+            MissKind::Os => {
+                format!(
+                    "The entry was made on {}, and this run is on {}.",
+                    earlier.timeline.os, ours.os
+                )
+            }
+            MissKind::Resolution => format!(
+                "The entry was made at {}, and this run is at {}.",
+                earlier.timeline.resolution_at(earlier.lookup.t),
+                ours.resolution_at(lookup.t)
+            ),
+            MissKind::NotPassed => {
+                format!("The test did not pass in \"{name}\", so its entries cannot be used.")
+            }
+            _ => format!(
+                "\"{name}\" has no screenshot of this lookup, so the match cannot be modelled."
+            ),
+        };
+        Verdict::missed(kind, message)
+    }
+}
+
+impl Earlier<'_> {
+    fn settings(&self) -> Settings {
+        Settings::resolve(&self.timeline.options, self.lookup)
+    }
+
+    fn entry(&self) -> Option<Entry> {
+        let image = screen_of(self.timeline, self.lookup)?;
+        Some(Entry {
+            session: self.session,
+            lookup: Some(self.index),
+            image,
+            rect: element_box(self.lookup),
+        })
+    }
+}
+
+fn element_box(lookup: &Lookup) -> Option<Rect> {
+    lookup.boxes.first().copied().filter(|_| Command::of(lookup) == Command::Find)
+}
+
+fn key_change(before: Option<&str>, after: Option<&str>) -> String {
+    let is_hash = |key: &str| key.len() == 16 && key.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match (before, after) {
+        (Some(before), Some(after)) if is_hash(before) && is_hash(after) => format!(
+            "The test file changed, so the key did, from {before} to {after}. Set `cacheKey` to keep a cache across edits."
+        ),
+        _ => {
+            let [before, after] =
+                [before, after].map(|key| key.map_or("none".into(), |key| format!("\"{key}\"")));
+            format!("The cache key changed from {before} to {after}.")
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! Matching the lookups of one session against the sessions before it.
+
+use std::{collections::HashMap, rc::Rc};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    entries::{Entry, History, screen_of},
+    judge::{MissKind, Verdict, judge},
+    measure::{Measurement, measure},
+    settings::{Command, Settings, Thresholds},
+};
+use crate::{
+    frames::{Frames, Paused},
+    geometry::Size,
+    pixels::{self, DiffOptions, Image},
+    timeline::{ImageId, Timeline},
+};
+
+/// The images of several sessions, by each session's index.
+pub trait Screens {
+    /// The error says in plain words why the image is missing or broken.
+    fn load(&mut self, session: usize, image: ImageId) -> Result<Rc<Image>, String>;
+
+    /// Asked before each lookup whose pixels are not measured yet.
+    fn checkpoint(&self, session: usize) -> Result<(), Paused>;
+}
+
+impl Screens for Vec<&mut Frames> {
+    fn load(&mut self, session: usize, image: ImageId) -> Result<Rc<Image>, String> {
+        let frames = &mut self[session];
+        frames.get(image).ok_or_else(|| frames.fault(image).unwrap_or_default().to_owned())
+    }
+
+    fn checkpoint(&self, session: usize) -> Result<(), Paused> {
+        self[session].checkpoint()
+    }
+}
+
+/// The `cache` object of an element's `toJSON()`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CacheResult {
+    pub hit: bool,
+    pub strategy: Option<String>,
+    pub created_at: Option<String>,
+    /// A share from 0 to 1, despite its name.
+    pub diff_percent: Option<f64>,
+    pub image_url: Option<String>,
+}
+
+impl CacheResult {
+    fn reported(value: &Value) -> Option<Self> {
+        let text = |name: &str| value[name].as_str().map(str::to_owned);
+        Some(Self {
+            hit: value["hit"].as_bool()?,
+            strategy: text("strategy"),
+            created_at: text("createdAt"),
+            diff_percent: value["diffPercent"].as_f64(),
+            image_url: text("imageUrl"),
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LookupReport {
+    /// In the timeline's `lookups`.
+    pub index: usize,
+    pub t: f64,
+    pub command: Command,
+    pub description: String,
+    pub location: Option<String>,
+    pub settings: Settings,
+    /// The screen that the lookup saw.
+    pub image: Option<ImageId>,
+    /// Of the entries that could be used, the one whose screen differs least.
+    pub entry: Option<Entry>,
+    pub measurement: Option<Measurement>,
+    /// Under the lookup's own thresholds.
+    pub verdict: Verdict,
+    /// The verdict as the SDK would report it.
+    pub modelled: CacheResult,
+    /// What the server did report.
+    pub reported: Option<CacheResult>,
+    /// What the model had to assume.
+    pub notes: Vec<String>,
+}
+
+impl LookupReport {
+    /// The verdict under other thresholds, with no pixel work.
+    pub fn under(&self, thresholds: Thresholds) -> Verdict {
+        self.measurement.as_ref().map_or_else(|| self.verdict.clone(), |m| judge(m, thresholds))
+    }
+}
+
+/// What a measurement depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Question {
+    session: usize,
+    image: ImageId,
+    resolution: Size,
+    candidates: Vec<Entry>,
+}
+
+type Answer = Result<(Entry, Measurement), String>;
+
+/// Remembers what it measured. Start a new one if a session's index changes.
+#[derive(Default)]
+pub struct Matcher {
+    answers: HashMap<Question, Answer>,
+    /// The reports made before a pause, with the session and the number of sessions then.
+    unfinished: ((usize, usize), Vec<LookupReport>),
+}
+
+impl Matcher {
+    /// Reports on every lookup of `timelines[current]`. The sessions that started before it fill
+    /// the cache; where start times are missing, those that come before it in the list do.
+    pub fn match_session(
+        &mut self,
+        timelines: &[&Timeline],
+        current: usize,
+        screens: &mut dyn Screens,
+    ) -> Result<Vec<LookupReport>, Paused> {
+        if self.unfinished.0 != (current, timelines.len()) {
+            self.unfinished = ((current, timelines.len()), Vec::new());
+        }
+        if timelines[current].lookups.is_empty() {
+            return Ok(Vec::new());
+        }
+        let history = History::before(current, timelines);
+        for index in self.unfinished.1.len()..timelines[current].lookups.len() {
+            let report = self.report(timelines, current, index, &history, screens)?;
+            self.unfinished.1.push(report);
+        }
+        Ok(std::mem::take(&mut self.unfinished.1))
+    }
+
+    /// The reports that a paused [`Self::match_session`] has made so far.
+    pub fn so_far(&self) -> &[LookupReport] {
+        &self.unfinished.1
+    }
+
+    fn report(
+        &mut self,
+        timelines: &[&Timeline],
+        current: usize,
+        index: usize,
+        history: &History,
+        screens: &mut dyn Screens,
+    ) -> Result<LookupReport, Paused> {
+        let timeline = timelines[current];
+        let lookup = &timeline.lookups[index];
+        let settings = Settings::resolve(&timeline.options, lookup);
+        let image = screen_of(timeline, lookup);
+        let resolution = timeline.resolution_at(lookup.t);
+        let unknown = |cause: &str| {
+            Verdict::missed(MissKind::Unknown, format!("The match cannot be modelled: {cause}."))
+        };
+
+        let (mut entry, mut measurement) = (None, None);
+        let verdict = match (history.candidates(index, &settings), image) {
+            (Err(miss), _) => *miss,
+            (Ok(_), None) => unknown("the recording has no screenshot of this lookup"),
+            (Ok(candidates), Some(image)) => {
+                match self
+                    .answer(Question { session: current, image, resolution, candidates }, screens)?
+                {
+                    Ok((chosen, measured)) => {
+                        entry = Some(chosen);
+                        judge(measurement.insert(measured), settings.thresholds)
+                    }
+                    Err(cause) => unknown(cause.trim_end_matches('.')),
+                }
+            }
+        };
+
+        let reported = CacheResult::reported(&lookup.reported);
+        let origin = match &entry {
+            Some(Entry { lookup: Some(_), session, .. }) => CacheResult {
+                created_at: timelines[*session].started_at.clone(),
+                ..Default::default()
+            },
+            Some(_) => reported.clone().unwrap_or_default(),
+            None => CacheResult::default(),
+        };
+        let modelled = CacheResult {
+            hit: verdict.hit,
+            strategy: verdict.strategy.map(|strategy| strategy.name().into()),
+            diff_percent: measurement.as_ref().map(|measured| measured.screen_diff),
+            ..origin
+        };
+        let mut report = LookupReport {
+            index,
+            t: lookup.t,
+            command: Command::of(lookup),
+            description: lookup.description.clone(),
+            location: lookup.location.clone(),
+            settings,
+            image,
+            entry,
+            measurement,
+            verdict,
+            modelled,
+            reported,
+            notes: Vec::new(),
+        };
+        report.notes = notes(&report, timelines, resolution);
+        Ok(report)
+    }
+
+    fn answer(&mut self, question: Question, screens: &mut dyn Screens) -> Result<Answer, Paused> {
+        if let Some(answer) = self.answers.get(&question) {
+            return Ok(answer.clone());
+        }
+        screens.checkpoint(question.session)?;
+        let answer = measure_closest(&question, screens);
+        self.answers.insert(question, answer.clone());
+        Ok(answer)
+    }
+}
+
+fn measure_closest(question: &Question, screens: &mut dyn Screens) -> Answer {
+    let current = screens.load(question.session, question.image)?;
+    let mut closest = None;
+    let (mut least, mut fault) = (f64::INFINITY, String::new());
+    for entry in &question.candidates {
+        let cached = screens.load(entry.session, entry.image);
+        match cached.and_then(|cached| at_one_size([cached, current.clone()])) {
+            Ok(pair) => {
+                let diff = pixels::diff(&pair[0], &pair[1], &DiffOptions::default());
+                let share = diff.map_err(|error| error.to_string())?.share;
+                if share < least {
+                    (least, closest) = (share, Some((entry, pair)));
+                }
+            }
+            Err(cause) => fault = cause,
+        }
+        if least == 0.0 {
+            break;
+        }
+    }
+    let (entry, [cached, current]) = closest.ok_or(fault)?;
+    // An element may hang over the edge of the screen.
+    let rect = entry.rect.map(|rect| {
+        let rect = rect.rescaled(question.resolution, cached.size());
+        rect.intersection(cached.size().bounds()).unwrap_or(rect)
+    });
+    let measured = measure(&cached, &current, rect).map_err(|error| error.to_string())?;
+    Ok((entry.clone(), measured))
+}
+
+/// An image may be smaller than its screen's resolution.
+fn at_one_size(mut pair: [Rc<Image>; 2]) -> Result<[Rc<Image>; 2], String> {
+    let larger = usize::from(pair[1].size().area() > pair[0].size().area());
+    let size = pair[1 - larger].size();
+    if pair[larger].size() != size {
+        pair[larger] = Rc::new(pair[larger].shrink(size).map_err(|error| error.to_string())?);
+    }
+    Ok(pair)
+}
+
+fn notes(report: &LookupReport, timelines: &[&Timeline], resolution: Size) -> Vec<String> {
+    let (Some(entry), Some(measured)) = (&report.entry, &report.measurement) else {
+        return Vec::new();
+    };
+    let source = timelines[entry.session];
+    let mut notes = Vec::new();
+    if entry.lookup.is_none() {
+        notes.push("Compared with the screenshot that the server kept, as no earlier session holds the entry.".into());
+    } else if source.passed.is_none() {
+        notes.push(format!(
+            "\"{}\" does not say whether its test passed; it is taken to have.",
+            source.name
+        ));
+    }
+    if report.command == Command::Find && entry.rect.is_none() {
+        notes
+            .push("The element's cached box is not recorded, so only the screen is tested.".into());
+    }
+    if measured.size != resolution {
+        notes.push(format!(
+            "Measured on images of {}, though the screen is {resolution}.",
+            measured.size
+        ));
+    }
+    if report.reported.as_ref().is_some_and(|reported| reported.hit != report.verdict.hit) {
+        notes.push("The server decided otherwise. This is a model of its documented rules, and it may hold other entries.".into());
+    }
+    notes
+}

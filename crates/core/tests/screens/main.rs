@@ -1,0 +1,7 @@
+//! Images, their comparison and the cache model, against the answers of reference tools.
+
+mod cache_cases;
+mod cache_sessions;
+mod codec;
+mod comparing;
+mod support;
