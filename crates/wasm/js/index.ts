@@ -1,1 +1,3 @@
-export * from "./core.js";
+export { Frame, type Rect } from "./frame.js";
+export { diff, diffImage, locate, scoreAt } from "./pixels.js";
+export type { DiffOptions, DiffResult, DiffStyle, Match } from "./pixels.js";

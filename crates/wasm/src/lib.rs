@@ -1,1 +1,5 @@
 //! The core's bindings for the npm package.
+
+mod diff;
+mod frame;
+mod locate;
