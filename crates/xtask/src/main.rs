@@ -1,5 +1,6 @@
 //! Sets up, builds, tests and packages Stillframe.
 
+mod bench;
 mod build;
 #[path = "../../cli/src/sandbox/find.rs"]
 mod find;
@@ -40,6 +41,7 @@ fn run(command: &str, args: &[String]) -> Result<()> {
         "lint" => verify::lint(),
         "build" => build::everything(),
         "npm" => npm::build(),
+        "bench" => bench::run_suites(args),
         "package" => build::everything().and_then(|()| npm::pack()),
         _ => bail!("there is no command `{command}`\n\n{USAGE}"),
     }

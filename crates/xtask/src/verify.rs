@@ -28,6 +28,7 @@ pub fn lint() -> Result<()> {
     announce("Linting TypeScript");
     run(&mut words("npm run --silent lint"))?;
     run(&mut words("npm run --silent typecheck"))?;
+    crate::bench::typecheck()?;
     let compiled = root().join("www/demo/demo.js");
     let committed = fs::read(&compiled)?;
     run(&mut words("npm run --silent demo"))?;

@@ -1,0 +1,35 @@
+import { equal } from "node:assert/strict";
+import { diff as blazediff } from "@blazediff/core";
+import pixelmatch from "pixelmatch";
+import { diff } from "stillframe";
+import { compared, meanTimes, race, table } from "../harness.ts";
+import { type Picture, corpusPairs, corpusPicture, frameOf, otherPairs, sample } from "../inputs.ts";
+
+async function time(a: Picture, b: Picture): Promise<number[]> {
+  const [first, second] = [frameOf(a), frameOf(b)];
+  const ours = (): number => diff(first, second).pixels;
+  const blaze = (): unknown => {
+    const result = blazediff(a, b, { threshold: 0.1, antialiasing: true, metric: "yiq" });
+    return result.kind === "compared" && result.count;
+  };
+  const reference = (): number => pixelmatch(a.data, b.data, undefined, a.width, a.height);
+  equal(ours(), reference());
+  equal(blaze(), reference());
+  const times = await race(ours, blaze, reference);
+  first.free();
+  second.free();
+  return times;
+}
+
+const row = table("Diff of decoded frames", ["Change", "Stillframe (wasm)", "@blazediff/core", "pixelmatch"]);
+const classes: number[][] = [];
+for (const kind of ["small", "medium", "large"]) {
+  const races: number[][] = [];
+  for (const { a, b } of sample(corpusPairs.filter((pair) => pair.kind === kind), 12)) {
+    races.push(await time(corpusPicture(a), corpusPicture(b)));
+  }
+  classes.push(meanTimes(races));
+  row(`Corpus, ${kind} (${races.length} pairs)`, ...compared(meanTimes(races)));
+}
+row("**Corpus, mean of the three**", ...compared(meanTimes(classes)));
+for (const [name, a, b] of otherPairs()) row(name, ...compared(await time(a, b)));
