@@ -1,1 +1,49 @@
 //! Wait rules, their replay on a recording, and the diagnosis of each wait.
+//!
+//! [`Analyser`] answers everything about one recording. [`Waiter`] runs a rule on a live screen.
+//! Both drive the same state machine, [`Wait`].
+
+mod ambient;
+mod analyser;
+mod cause;
+mod conditions;
+mod footage;
+mod hindsight;
+mod live;
+mod machine;
+mod meter;
+mod movers;
+mod options;
+mod placeholder;
+mod replay;
+mod report;
+mod settings;
+mod stats;
+mod steady;
+mod testdriver;
+mod tracks;
+mod traffic;
+mod verdict;
+pub mod words;
+
+pub use self::{
+    analyser::Analyser,
+    conditions::Condition,
+    live::Waiter,
+    machine::{Complete, Ending, Look, Next, Status, Wait, WaitPoll},
+    options::Switches,
+    report::{
+        Ambient, Basis, Cause, CauseKind, Ready, StepReport, Verdict, WaitReport, opening_step,
+    },
+    settings::{
+        Plan, Rule, Settings, SettingsError, SteadySettings, StepSettings, TestDriverSettings,
+        step_key,
+    },
+    stats::ZWindow,
+    steady::{BACKGROUND_INTERVAL_MS, SteadyPoll},
+    tracks::{
+        Burst, BurstSearch, FrameDiff, FrameState, HeatMap, HeatSearch, TrafficPoint,
+        traffic_track, z_scores,
+    },
+    traffic::{Activity, Counters},
+};

@@ -1,0 +1,181 @@
+//! Decides, with the whole footage in view, what moves regardless of the action.
+//!
+//! Ambient motion keeps going: a spinner stops. And it keeps its own time: a table that changes
+//! after every click does not.
+
+use super::{
+    footage::Span,
+    movers::{BURST_GAP_MS, Change, Mask, Mover, hull},
+    report::Ambient,
+    stats::median,
+    words::ms,
+};
+use crate::geometry::{Rect, Size};
+
+/// Changes this soon after an action are probably its effect.
+const RESPONSE_MS: f64 = 1000.0;
+/// Changes this long after the last action are probably not.
+const IDLE_MS: f64 = 5000.0;
+
+pub(super) struct Scene<'a> {
+    pub span: Span,
+    /// The inputs of all actions near the step, in order.
+    pub inputs: &'a [f64],
+    /// From when and until when there are frames.
+    pub seen_from: f64,
+    pub seen_until: f64,
+    pub screen: Size,
+}
+
+#[derive(Clone, Copy)]
+struct Burst {
+    start: f64,
+    end: f64,
+    /// How much earlier than `start` it may have begun.
+    blur: f64,
+    /// The number of actions before it, and the time since the last of them.
+    step: usize,
+    delay: f64,
+}
+
+impl Scene<'_> {
+    /// The mover's mask and description, if it is ambient.
+    pub fn judge(&self, mover: &Mover) -> Option<(Mask, Ambient)> {
+        if mover.changes.len() < 2 {
+            return None;
+        }
+        let bursts: Vec<Burst> = mover.bursts().map(|changes| self.burst(changes)).collect();
+        let is_continuous = bursts.iter().any(|burst| self.runs_throughout(burst));
+        let label = if is_continuous {
+            "moves all the time".into()
+        } else if let Some(period) = self.period(&bursts, mover.bounds) {
+            format!("changes every {}", ms((period / 10.0).round() * 10.0))
+        } else if self.keeps_recurring(&bursts) {
+            "changes by itself".into()
+        } else {
+            return None;
+        };
+        let region = self.own_bounds(mover);
+        Some((Mask::new(region, mover, is_continuous), Ambient { region, label }))
+    }
+
+    fn since_action(&self, t: f64) -> (usize, f64) {
+        let step = self.inputs.partition_point(|&input| input <= t);
+        (step, step.checked_sub(1).map_or(f64::INFINITY, |last| t - self.inputs[last]))
+    }
+
+    fn burst(&self, changes: &[Change]) -> Burst {
+        let (first, last) = (changes[0], changes[changes.len() - 1]);
+        let (step, delay) = self.since_action(first.to);
+        Burst { start: first.to, end: last.to, blur: first.to - first.from, step, delay }
+    }
+
+    fn step_end(&self) -> f64 {
+        self.span.horizon.min(self.seen_until)
+    }
+
+    fn is_unprompted(&self, burst: &Burst) -> bool {
+        burst.start < self.span.input && burst.delay > IDLE_MS
+    }
+
+    fn runs_throughout(&self, burst: &Burst) -> bool {
+        let lead = if burst.delay > IDLE_MS { 0.0 } else { BURST_GAP_MS };
+        burst.start < self.span.input - lead
+            && burst.end >= self.step_end().max(self.span.start) - BURST_GAP_MS - burst.blur
+            && burst.end - burst.start >= 2.0 * BURST_GAP_MS
+    }
+
+    /// A clock, a blinking light or a carousel.
+    fn period(&self, bursts: &[Burst], bounds: Rect) -> Option<f64> {
+        // A burst that the footage cuts into has no known start.
+        let is_cut = bursts.len() > 2 && bursts[0].start - self.seen_from <= BURST_GAP_MS;
+        let timed = &bursts[usize::from(is_cut)..];
+        let gaps = || timed.windows(2).map(|pair| pair[1].start - pair[0].start);
+        let period = median(gaps())?;
+        let (first, last) = (bursts[0], bursts[bursts.len() - 1]);
+        let slack = 60.0 + median(bursts.iter().map(|burst| burst.blur))?;
+        let lasts_until = |t: f64| last.start + period * 1.1 + slack >= t;
+        // A tick is missed where it falls into a larger change.
+        let is_on_beat = |gap: &f64| {
+            let beats = (gap / period).round().clamp(1.0, 3.0);
+            (gap - beats * period).abs() <= period * 0.08 + slack
+        };
+        let is_regular = gaps().filter(is_on_beat).count() * 4 >= gaps().count() * 3;
+        let most_in_one_step = bursts.chunk_by(|a, b| a.step == b.step).map(<[_]>::len).max()?;
+
+        let is_ambient = if bursts.len() == 2 {
+            self.is_unprompted(&first)
+                && period >= 3000.0
+                && first.start - period < self.seen_from + slack
+                && lasts_until(self.seen_until)
+        } else if first.start < self.span.input {
+            let keeps_own_time = self.is_unprompted(&first)
+                || most_in_one_step >= 3
+                || is_off_the_actions(bursts, period * 0.02 + slack, period);
+            is_regular && keeps_own_time && lasts_until(self.step_end())
+        } else {
+            // It came with the action, as the clock of a new page does.
+            let is_modest = bounds.area() * 50 <= self.screen.area() || period >= 1500.0;
+            let fewest = if first.delay < BURST_GAP_MS { 5 } else { 3 };
+            is_regular
+                && is_modest
+                && most_in_one_step >= fewest
+                && last.start - first.start >= 3000.0
+                && lasts_until(self.seen_until)
+        };
+        is_ambient.then_some(period)
+    }
+
+    /// A ticker or a feed, which has no beat.
+    fn keeps_recurring(&self, bursts: &[Burst]) -> bool {
+        let unprompted = bursts.iter().filter(|burst| self.is_unprompted(burst)).count();
+        let before = &bursts[..bursts.partition_point(|burst| burst.start < self.span.input)];
+        let since_last_action =
+            before.chunk_by(|a, b| a.step == b.step).last().map_or(0, <[_]>::len);
+        let pauses = bursts.windows(2).map(|pair| pair[1].start - pair[0].end);
+        let longest_pause = pauses.fold(0.0, f64::max);
+        let after = bursts.len() - before.len();
+        let is_established = (unprompted >= 1 && after >= 4)
+            || (unprompted >= 2 && after >= 2)
+            || (since_last_action >= 4 && after >= 1);
+        is_established && bursts[bursts.len() - 1].end + longest_pause * 2.0 >= self.step_end()
+    }
+
+    /// Leaves out what an action changed right beside the mover: only what was there before the
+    /// action, or happens again much later, is its own.
+    fn own_bounds(&self, mover: &Mover) -> Rect {
+        let is_calm = |change: &&Change| self.since_action(change.to).1 > RESPONSE_MS;
+        let calm: Vec<Change> = mover.changes.iter().filter(is_calm).copied().collect();
+        let seen_earlier = recurring(calm.iter());
+        let seen_later = recurring(calm.iter().rev());
+        let before = hull(calm.iter().filter(|change| change.to < self.span.input));
+        [seen_earlier, seen_later, before]
+            .into_iter()
+            .flatten()
+            .reduce(Rect::union)
+            .unwrap_or(mover.bounds)
+    }
+}
+
+/// The box around the changes that lie within what changed well before them, in this order.
+fn recurring<'a>(changes: impl Iterator<Item = &'a Change> + Clone) -> Option<Rect> {
+    let mut trailing = changes.clone().peekable();
+    let (mut seen, mut found) = (None::<Rect>, None::<Rect>);
+    for change in changes {
+        while let Some(old) = trailing.next_if(|old| (change.to - old.to).abs() >= 1500.0) {
+            seen = Some(seen.map_or(old.bounds, |seen| seen.union(old.bounds)));
+        }
+        if seen.is_some_and(|seen| seen.grown(8).contains(change.bounds)) {
+            found = Some(found.map_or(change.bounds, |found| found.union(change.bounds)));
+        }
+    }
+    found
+}
+
+/// With few ticks between actions, it takes an exact beat that the actions do not share.
+fn is_off_the_actions(bursts: &[Burst], tolerance: f64, period: f64) -> bool {
+    let is_exact = bursts.windows(2).all(|p| (p[1].start - p[0].start - period).abs() <= tolerance);
+    let firsts = || bursts.chunk_by(|a, b| a.step == b.step).map(|step| step[0].delay);
+    let spread = firsts().fold(0.0, f64::max) - firsts().fold(f64::INFINITY, f64::min);
+    bursts.len() >= 4 && is_exact && spread > BURST_GAP_MS + tolerance
+}

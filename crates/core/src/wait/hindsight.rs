@@ -1,0 +1,346 @@
+//! What an action really did to the screen, and when it was over.
+
+use super::{
+    ambient::Scene,
+    footage::{Footage, STALE_MS, Span, input_time},
+    meter::Meter,
+    movers::{BURST_GAP_MS, Carets, Change, Mask, Movers, hull},
+    report::{Ambient, Ready},
+    steady::BACKGROUND_MS,
+    traffic::{Activity, Traffic},
+    words::{area, ms, whole},
+};
+use crate::{
+    frames::Paused,
+    geometry::{Rect, Size},
+    timeline::Timeline,
+};
+
+/// The screen must be seen still this long to count as ready.
+const CONFIRMATION_MS: f64 = 500.0;
+/// And this long where something says that more is to come.
+const LONG_CONFIRMATION_MS: f64 = 2500.0;
+/// Motion that lasts this long, to the end of the footage, is taken never to stop.
+const ENDLESS_MS: f64 = 4000.0;
+const ENDLESS_GAP_MS: f64 = 700.0;
+/// After this much stillness, with no request open, a change is not the action's.
+const UNRELATED_MS: f64 = 6000.0;
+const NETWORK_STEP_MS: f64 = 50.0;
+
+/// A time in which a request was open or an answer arriving.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Busy {
+    pub from: f64,
+    pub to: f64,
+    pub rx: f64,
+}
+
+#[derive(Debug)]
+pub(super) struct Hindsight {
+    pub span: Span,
+    pub screen: Size,
+    pub footage: Footage,
+    /// What changed from the input on, ambient motion aside. Several may share a time.
+    pub effects: Vec<Change>,
+    pub ambient: Vec<Ambient>,
+    pub busy: Vec<Busy>,
+    pub ready: Ready,
+    /// A region that the action set moving for good, and when all else was over.
+    pub endless: Option<(Rect, f64)>,
+}
+
+/// All that changed around a step.
+#[derive(Default)]
+struct Observed {
+    changes: Vec<Change>,
+    carets: Vec<Change>,
+    /// Times at which the screen may have changed unseen, and why.
+    doubts: Vec<(f64, f64, String)>,
+    seen_from: Option<f64>,
+    seen_until: f64,
+}
+
+impl Hindsight {
+    pub fn of(meter: &mut Meter, timeline: &Timeline, step: usize) -> Result<Self, Paused> {
+        let span = Span::of(timeline, step);
+        let screen = timeline.resolution_at(span.start);
+        let footage = Footage::of(timeline, step, span);
+        let observed = observe(meter, timeline, &footage, span)?;
+        let (masks, ambient) = find_ambient(timeline, &observed, span, screen);
+        let busy = find_requests(timeline, span);
+
+        let is_effect = |change: &&Change| {
+            change.to >= span.input && !masks.iter().any(|mask| mask.explains(change.bounds))
+        };
+        let mut effects: Vec<Change> = observed.changes.iter().filter(is_effect).copied().collect();
+        let later = effects.split_off(related(&effects, &busy, span));
+        let (ready, endless) = (Ready::default(), None);
+        let mut hindsight = Self { span, screen, footage, effects, ambient, busy, ready, endless };
+        hindsight.find_ready(meter, &observed, &later)?;
+
+        let shots = &mut hindsight.footage.shots;
+        let first = shots.partition_point(|shot| shot.frame.t < span.input - BACKGROUND_MS);
+        shots.truncate(shots.partition_point(|shot| shot.frame.t < span.horizon) + 1);
+        shots.drain(..first.saturating_sub(1));
+        shots.shrink_to_fit();
+        Ok(hindsight)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() * 2
+            + size_of_val(&self.footage.shots[..])
+            + size_of_val(&self.effects[..])
+    }
+
+    pub fn busy_at(&self, t: f64) -> Option<Busy> {
+        self.busy.iter().find(|busy| (busy.from..busy.to).contains(&t)).copied()
+    }
+
+    /// The box around the effects that came after `from`, up to `to`.
+    pub fn changed_between(&self, from: f64, to: f64) -> Option<Rect> {
+        hull(self.effects.iter().filter(|effect| effect.to > from && effect.to <= to))
+    }
+
+    /// Where the screen at `t` shows placeholders that it did not before the action.
+    pub fn placeholder_at(&self, meter: &mut Meter, t: f64) -> Result<Option<Rect>, Paused> {
+        let shot = self.footage.at(t.min(self.span.horizon.next_down()));
+        let Some((before, shot)) = self.footage.baseline.zip(shot) else { return Ok(None) };
+        let before = meter.placeholders(before, self.screen)?;
+        Ok(meter.placeholders(shot.frame.image, self.screen)?.since(&before))
+    }
+
+    /// `later` is what changed after this step.
+    fn find_ready(
+        &mut self,
+        meter: &mut Meter,
+        observed: &Observed,
+        later: &[Change],
+    ) -> Result<(), Paused> {
+        let span = self.span;
+        let last =
+            self.effects.last().map_or((span.start, span.start), |last| (last.from, last.to));
+        let (mut earliest, mut latest) = (last.0, Some(last.1));
+        let mut doubt = (last.0 < last.1).then(|| {
+            let (from, to) = (whole(last.0 - span.start), ms(last.1 - span.start));
+            format!("The last change came between two frames, at {from} and {to}.")
+        });
+        for (from, to, why) in &observed.doubts {
+            if *to > last.1 && *from < span.horizon.min(last.1 + UNRELATED_MS) {
+                (latest, doubt) = (Some(*to).filter(|&to| to < span.horizon), Some(why.clone()));
+            }
+        }
+
+        let step_end = span.horizon.min(span.to);
+        let still_until = later.first().map_or(observed.seen_until, |change| change.from);
+        let still_ms = still_until - last.1;
+        let stops = match still_until.min(step_end) - span.start {
+            _ if observed.seen_from.is_none() => "There are no frames for this step".into(),
+            at if still_until < step_end - STALE_MS => {
+                format!("Capture stops at {}", ms(at.max(0.0)))
+            }
+            _ if span.has_next => {
+                format!("The next action starts at {}", ms(step_end - span.start))
+            }
+            _ => format!("The recording ends at {}", ms(step_end - span.start)),
+        };
+        let open = if let Some((region, rest_over)) = self.endless_motion(still_until.min(step_end))
+        {
+            self.endless = Some((region, rest_over));
+            Some(format!("{stops}, and a {} has not stopped moving.", area(region)))
+        } else if let Some(outlasting) = self.outlasting(later) {
+            earliest = outlasting;
+            Some(format!("{stops}, before this one had its full effect."))
+        } else if still_ms <= 0.0 && self.effects.is_empty() {
+            Some(format!("{stops}."))
+        } else if still_ms >= LONG_CONFIRMATION_MS {
+            None
+        } else if still_ms < CONFIRMATION_MS || still_until < step_end - STALE_MS {
+            Some(format!("{stops}, with the screen still for only {}.", ms(still_ms.max(0.0))))
+        } else if self.busy_at(step_end).is_some() {
+            Some(format!("{stops}, with a request in flight."))
+        } else {
+            self.placeholder_at(meter, step_end)?
+                .map(|_| format!("{stops}, with a placeholder up."))
+        };
+        if self.footage.baseline.is_none() && self.effects.is_empty() && open.is_none() {
+            // The first frame may or may not be what the action brought.
+            latest = observed.seen_from.map(|first| first.max(span.start));
+            doubt = Some("There is no frame from before the action.".into());
+        }
+        if open.is_some() {
+            doubt = if latest.is_none() { doubt } else { open };
+            latest = None;
+        }
+        let after = |t: f64| (t - span.start).max(0.0);
+        self.ready = describe(after(earliest), latest.map(after), doubt);
+        Ok(())
+    }
+
+    fn endless_motion(&self, end: f64) -> Option<(Rect, f64)> {
+        let run = self.effects.chunk_by(|a, b| b.from - a.to <= ENDLESS_GAP_MS).last()?;
+        let (first, last) = (run[0], run[run.len() - 1]);
+        if end - last.to > ENDLESS_GAP_MS || last.to - first.to < ENDLESS_MS {
+            return None;
+        }
+        let region = self.changed_between(last.to - ENDLESS_MS / 2.0, last.to)?;
+        let rest = self.effects.iter().rfind(|effect| !region.grown(8).contains(effect.bounds));
+        Some((region, rest.map_or(first.to, |rest| rest.to.max(first.to))))
+    }
+
+    /// Until when this step's effect is seen to go on past the next action: as motion that does
+    /// not break off, or as the answer to a request that was in flight.
+    fn outlasting(&self, later: &[Change]) -> Option<f64> {
+        let horizon = self.span.horizon;
+        let answered = self.busy_at(horizon).map(|busy| busy.to).filter(|&to| to > horizon + 150.0);
+        let shows_answer =
+            |to: f64| later.iter().find(|c| c.to >= to - 150.0 && c.from <= to + 400.0);
+        if let Some(change) = answered.and_then(shows_answer) {
+            return Some(change.from.max(horizon.next_up()));
+        }
+        let run = self.effects.chunk_by(|a, b| b.from - a.to <= BURST_GAP_MS).last()?;
+        let mut last = run[run.len() - 1].to;
+        if run.chunk_by(|a, b| a.to == b.to).count() < 3 {
+            return None;
+        }
+        let moving = hull(run.iter().filter(|change| change.to >= last - BURST_GAP_MS))?.grown(16);
+        let mut until = None;
+        for change in later.iter().filter(|change| moving.contains(change.bounds)) {
+            if change.from - last > BURST_GAP_MS {
+                break;
+            }
+            (last, until) = (change.to, Some(change.from).filter(|&from| from > horizon));
+        }
+        until
+    }
+}
+
+fn describe(earliest: f64, latest: Option<f64>, doubt: Option<String>) -> Ready {
+    let text = match latest {
+        Some(latest) if latest - earliest < 1.0 => format!("Ready at {}", ms(latest)),
+        Some(latest) => format!("Ready between {} and {}", whole(earliest), ms(latest)),
+        None if earliest > 0.0 => format!("Not ready before {}", ms(earliest)),
+        None => "Ready time unknown".into(),
+    };
+    let at = latest.filter(|latest| latest - earliest <= CONFIRMATION_MS);
+    Ready { at, earliest, latest, doubt, text }
+}
+
+/// How many of the changes are this step's.
+fn related(changes: &[Change], busy: &[Busy], span: Span) -> usize {
+    let mut last = span.start;
+    let is_related = |change: &&Change| {
+        let answered = busy.iter().filter(|busy| busy.from <= last + UNRELATED_MS / 2.0);
+        let awaited = answered.map(|busy| busy.to).fold(last, f64::max);
+        last = change.to;
+        change.to < span.horizon && change.from - awaited <= UNRELATED_MS
+    };
+    changes.iter().take_while(is_related).count()
+}
+
+fn observe(
+    meter: &mut Meter,
+    timeline: &Timeline,
+    footage: &Footage,
+    span: Span,
+) -> Result<Observed, Paused> {
+    let mut observed = Observed::default();
+    let mut carets = Carets::default();
+    // The last frame that differed. Comparing with it adds up a slow fade.
+    let mut anchor: Option<crate::timeline::Frame> = None;
+    let mut broken: Option<String> = None;
+    for shot in &footage.shots {
+        let frame = shot.frame;
+        let when = ms(frame.t - span.start);
+        if !meter.is_readable(frame.image)? {
+            broken.get_or_insert_with(|| format!("The frame at {when} is missing or broken."));
+            continue;
+        }
+        let (from, to) = (observed.seen_until.min(frame.t), frame.t);
+        observed.seen_from.get_or_insert(to.max(span.from));
+        observed.seen_until = shot.until;
+        observed.doubts.extend(broken.take().map(|why| (from, to, why)));
+        let Some(earlier) = anchor.filter(|anchor| anchor.source == frame.source) else {
+            let why = format!("The frames come from another source from {when} on.");
+            observed.doubts.extend(anchor.replace(frame).map(|_| (from, to, why)));
+            continue;
+        };
+        let (lossy, screen) = (earlier.lossy || frame.lossy, timeline.resolution_at(to));
+        let Some(motion) = meter.motion(earlier.image, frame.image, lossy, screen)? else {
+            continue;
+        };
+        for region in &motion.regions {
+            anchor = Some(frame);
+            let change = Change { from, to, bounds: region.bounds };
+            match carets.is_caret(region.bounds, motion.grain) {
+                true => observed.carets.push(change),
+                false => observed.changes.push(change),
+            }
+        }
+    }
+    observed.doubts.extend(broken.map(|why| (observed.seen_until, f64::INFINITY, why)));
+    Ok(observed)
+}
+
+fn find_ambient(
+    timeline: &Timeline,
+    observed: &Observed,
+    span: Span,
+    screen: Size,
+) -> (Vec<Mask>, Vec<Ambient>) {
+    let mut movers = Movers::default();
+    observed.changes.iter().for_each(|&change| movers.add(change));
+    let actions = &timeline.actions;
+    let first = actions.partition_point(|action| action.t < span.from).saturating_sub(1);
+    let inputs = (first..actions.len()).map(|step| input_time(timeline, step));
+    let mut inputs: Vec<f64> = inputs.take_while(|&input| input <= span.to).collect();
+    inputs.sort_unstable_by(f64::total_cmp);
+    let (seen_from, seen_until) = (observed.seen_from.unwrap_or(0.0), observed.seen_until);
+    let scene = Scene { span, inputs: &inputs, seen_from, seen_until, screen };
+
+    let judged: Vec<_> = movers.0.iter().filter_map(|mover| scene.judge(mover)).collect();
+    let mut masks = Vec::new();
+    judged.iter().for_each(|(mask, _)| mask.join(&mut masks));
+    let labelled = masks.iter().filter_map(|mask| {
+        let parts = judged.iter().filter(|(part, _)| mask.bounds.contains(part.bounds));
+        let (_, largest) = parts.max_by_key(|(part, _)| part.bounds.area())?;
+        Some(Ambient { region: mask.bounds, label: largest.label.clone() })
+    });
+    let mut ambient: Vec<Ambient> = labelled.collect();
+    let nearby = span.input - BACKGROUND_MS..span.horizon;
+    for caret in observed.carets.iter().filter(|caret| nearby.contains(&caret.to)) {
+        if !ambient.iter().any(|known| known.region.grown(2).contains(caret.bounds)) {
+            ambient.push(Ambient { region: caret.bounds, label: "caret".into() });
+        }
+    }
+    (masks, ambient)
+}
+
+fn find_requests(timeline: &Timeline, span: Span) -> Vec<Busy> {
+    let mut busy: Vec<Busy> = Vec::new();
+    if timeline.network.is_empty() {
+        return busy;
+    }
+    let mut traffic = Traffic::default();
+    for before in (0..=(1500.0 / NETWORK_STEP_MS) as u32).rev() {
+        let t = span.input.next_down() - f64::from(before) * NETWORK_STEP_MS;
+        timeline.network_at(t).inspect(|&sample| traffic.background(t, sample.into()));
+    }
+    traffic.start();
+    let mut was_busy = false;
+    for tick in 0..=((span.to - span.input).min(70_000.0) / NETWORK_STEP_MS).ceil() as u32 {
+        let t = span.input + f64::from(tick) * NETWORK_STEP_MS;
+        let Some(sample) = timeline.network_at(t) else { continue };
+        let (activity, delta) = traffic.observe(t, sample.into(), UNRELATED_MS);
+        let is_busy = activity != Activity::Idle;
+        match busy.last_mut().filter(|last| was_busy || t - last.to <= BURST_GAP_MS) {
+            Some(last) if is_busy => (last.to, last.rx) = (t + NETWORK_STEP_MS, last.rx + delta.rx),
+            None if is_busy && t < span.horizon => {
+                busy.push(Busy { from: t, to: t + NETWORK_STEP_MS, rx: delta.rx });
+            }
+            None if t >= span.horizon => break,
+            _ => {}
+        }
+        was_busy = is_busy;
+    }
+    busy
+}

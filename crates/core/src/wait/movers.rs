@@ -1,0 +1,171 @@
+//! Follows the things that move on a screen from one change to the next.
+
+use super::stats::median;
+use crate::geometry::Rect;
+
+/// Changes no further apart than this are one piece of motion.
+pub(super) const BURST_GAP_MS: f64 = 250.0;
+const MOST_MOVERS: usize = 96;
+const TEXT_LINE_HEIGHT: u32 = 48;
+
+/// A change that happened after `from`, and was on the screen at `to`. The two are equal where
+/// every repaint was captured.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Change {
+    pub from: f64,
+    pub to: f64,
+    pub bounds: Rect,
+}
+
+/// One thing that moves: changes of about one size, in about one place.
+#[derive(Clone, Debug)]
+pub(super) struct Mover {
+    /// Never empty.
+    pub changes: Vec<Change>,
+    pub bounds: Rect,
+}
+
+impl Mover {
+    pub fn first(&self) -> Change {
+        self.changes[0]
+    }
+
+    pub fn last(&self) -> Change {
+        self.changes[self.changes.len() - 1]
+    }
+
+    pub fn bursts(&self) -> impl Iterator<Item = &[Change]> {
+        self.changes.chunk_by(|a, b| b.from - a.to <= BURST_GAP_MS)
+    }
+
+    /// Above 0 where the change may be this mover's, and higher the more alike they are.
+    fn likeness(&self, change: Change) -> f64 {
+        let last = self.last().bounds;
+        let padded = |rect: Rect| rect.grown(8).area() as f64;
+        let ratio = |a: f64, b: f64| a.min(b) / a.max(b);
+        let size = padded(change.bounds);
+        let alike = ratio(size, padded(last)).max(ratio(size, padded(self.bounds)));
+        let is_moving = change.from - self.last().to <= BURST_GAP_MS;
+        let reach = if is_moving { last.width.max(last.height).clamp(8, 64) } else { 8 };
+        let overlaps = self.bounds.intersection(change.bounds).is_some();
+        if alike >= 0.25 && (overlaps || last.grown(reach).intersection(change.bounds).is_some()) {
+            return alike + f64::from(u8::from(overlaps));
+        }
+        let is_part = is_moving && self.changes.len() >= 3 && self.bounds.contains(change.bounds);
+        if is_part { alike } else { 0.0 }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Movers(pub Vec<Mover>);
+
+impl Movers {
+    pub fn add(&mut self, change: Change) {
+        let scored = self.0.iter_mut().map(|mover| (mover.likeness(change), mover));
+        match scored.filter(|(score, _)| *score > 0.0).max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, mover)) => {
+                mover.bounds = mover.bounds.union(change.bounds);
+                match mover.changes.last_mut().filter(|last| last.to == change.to) {
+                    Some(last) => last.bounds = last.bounds.union(change.bounds),
+                    None => mover.changes.push(change),
+                }
+            }
+            None => {
+                if self.0.len() == MOST_MOVERS {
+                    let oldest_rarest = (0..MOST_MOVERS).min_by_key(|&i| self.0[i].changes.len());
+                    self.0.remove(oldest_rarest.unwrap_or(0));
+                }
+                self.0.push(Mover { changes: vec![change], bounds: change.bounds });
+            }
+        }
+    }
+
+    pub fn forget_before(&mut self, t: f64) {
+        self.0.retain_mut(|mover| {
+            mover.changes.retain(|change| change.to >= t);
+            hull(&mover.changes).inspect(|&bounds| mover.bounds = bounds).is_some()
+        });
+    }
+}
+
+pub(super) fn hull<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Option<Rect> {
+    changes.into_iter().map(|change| change.bounds).reduce(Rect::union)
+}
+
+/// A part of the screen that moves whatever the test does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Mask {
+    pub bounds: Rect,
+    /// The area of one change.
+    usual_area: u64,
+    pub is_continuous: bool,
+}
+
+impl Mask {
+    pub fn new(bounds: Rect, mover: &Mover, is_continuous: bool) -> Self {
+        let areas = mover.changes.iter().map(|change| change.bounds.area() as f64);
+        Self { bounds, usual_area: median(areas).unwrap_or(0.0) as u64, is_continuous }
+    }
+
+    pub fn explains(&self, change: Rect) -> bool {
+        let bounds = self.bounds;
+        // A clock changes more of its digits at the turn of a minute.
+        let is_same_line = bounds.height <= TEXT_LINE_HEIGHT
+            && change.y.abs_diff(bounds.y) <= 4
+            && change.bottom().abs_diff(bounds.bottom()) <= 4
+            && change.width <= bounds.height * 8
+            && change.intersection(bounds).is_some();
+        let has_travelled_on = self.is_continuous
+            && self.usual_area * 3 <= bounds.area()
+            && change.area() <= self.usual_area * 2
+            && bounds.grown(32).intersection(change).is_some();
+        bounds.grown(4).contains(change) || is_same_line || has_travelled_on
+    }
+
+    /// Adds a mask to a list, as one with those that it touches.
+    pub fn join(mut self, masks: &mut Vec<Mask>) {
+        let touches = |a: &Mask, b: &Mask| a.bounds.grown(4).intersection(b.bounds).is_some();
+        while let Some(index) = masks.iter().position(|other| touches(&self, other)) {
+            let other = masks.remove(index);
+            self = Self {
+                bounds: self.bounds.union(other.bounds),
+                usual_area: self.usual_area.max(other.usual_area),
+                is_continuous: self.is_continuous || other.is_continuous,
+            };
+        }
+        masks.push(self);
+    }
+}
+
+/// Tells a text caret from the tip of a progress bar, which is as thin but creeps along.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Carets {
+    last: Option<Rect>,
+}
+
+impl Carets {
+    /// Call with every change in turn. `grain` is the width of a compared pixel.
+    pub fn is_caret(&mut self, change: Rect, grain: u32) -> bool {
+        let is_thin = change.width <= 3.max(grain * 2) && (8..=72).contains(&change.height);
+        let neighbour = self.last.filter(|last| last.grown(1).intersection(change).is_some());
+        if !is_thin {
+            self.last = self.last.filter(|_| neighbour.is_none());
+            return false;
+        }
+        self.last = Some(change);
+        neighbour.is_none_or(|last| last.x == change.x || last.right() == change.right())
+    }
+}
+
+/// Whether the boxes together leave no part of `rect` uncovered.
+pub(super) fn is_covered(rect: Rect, boxes: &[Rect]) -> bool {
+    let Some((first, rest)) = boxes.split_first() else { return rect.is_empty() };
+    let Some(hole) = first.intersection(rect) else { return is_covered(rect, rest) };
+    let around = [
+        Rect::from_edges(rect.x, rect.y, rect.right(), hole.y),
+        Rect::from_edges(rect.x, hole.bottom(), rect.right(), rect.bottom()),
+        Rect::from_edges(rect.x, hole.y, hole.x, hole.bottom()),
+        Rect::from_edges(hole.right(), hole.y, rect.right(), hole.bottom()),
+    ];
+    around.into_iter().all(|part| part.is_empty() || is_covered(part, rest))
+}

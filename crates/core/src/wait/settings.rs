@@ -1,0 +1,360 @@
+//! Everything about a wait that can be tuned. Times are in milliseconds.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::options::Switches;
+use crate::{
+    geometry::{Rect, Size},
+    timeline::Timeline,
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Rule {
+    /// The SDK's redraw rule, exactly.
+    #[default]
+    TestDriver,
+    Steady,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Steady { "steady" } else { "testdriver" })
+    }
+}
+
+impl FromStr for Rule {
+    type Err = SettingsError;
+
+    fn from_str(name: &str) -> Result<Self, SettingsError> {
+        let known = [Self::TestDriver, Self::Steady].into_iter().find(|r| r.to_string() == name);
+        known.ok_or_else(|| SettingsError::Unreadable("use testdriver or steady".into()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Settings {
+    pub rule: Rule,
+    /// How long a screenshot takes to arrive in a simulated wait.
+    pub latency_ms: f64,
+    /// Unset, as the recording's options have it. On for `steady`.
+    pub screen: Option<bool>,
+    /// Unset, as the recording's options have it. For `steady`, on where there are samples.
+    pub network: Option<bool>,
+    pub testdriver: TestDriverSettings,
+    pub steady: SteadySettings,
+    /// Parts of the screen that a wait does not look at.
+    pub ignore: Vec<Rect>,
+    /// A wait that ends this long after the screen was ready is slow.
+    pub slow_ms: f64,
+    pub steps: Vec<StepSettings>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            rule: Rule::default(),
+            latency_ms: 0.0,
+            screen: None,
+            network: None,
+            testdriver: TestDriverSettings::default(),
+            steady: SteadySettings::default(),
+            ignore: Vec::new(),
+            slow_ms: 1500.0,
+            steps: Vec::new(),
+        }
+    }
+}
+
+/// The SDK's constants. It lets a user change none of them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct TestDriverSettings {
+    /// Screenshots are shrunk to this share of the resolution.
+    pub scale: f64,
+    /// pixelmatch's colour threshold.
+    pub pixel_threshold: f64,
+    /// The screen has changed once more than this differs from before the action.
+    pub change_percent: f64,
+    /// The screen is stable when less than this differs from the previous poll,
+    pub stable_percent: f64,
+    /// or when that diff's z-score is below this.
+    pub stable_z: f64,
+    /// The network is settled when the z-scores of RX and TX are both below this.
+    pub network_z: f64,
+    pub screen_window: u32,
+    pub network_window: u32,
+    pub interval_ms: f64,
+    pub timeout_ms: f64,
+    pub hover_timeout_ms: f64,
+    pub focus_timeout_ms: f64,
+}
+
+impl Default for TestDriverSettings {
+    fn default() -> Self {
+        Self {
+            scale: 0.25,
+            pixel_threshold: 0.1,
+            change_percent: 0.1,
+            stable_percent: 0.1,
+            stable_z: 0.0,
+            network_z: 0.0,
+            screen_window: 10,
+            network_window: 60,
+            interval_ms: 500.0,
+            timeout_ms: 5000.0,
+            hover_timeout_ms: 2500.0,
+            focus_timeout_ms: 1000.0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct SteadySettings {
+    /// How long the screen must be still after its last change.
+    pub quiet_ms: f64,
+    /// How long to wait for a first change.
+    pub give_up_ms: f64,
+    /// How long a still screen that shows a skeleton or a blank page holds the wait.
+    pub placeholder_ms: f64,
+    /// How long a request that is only inferred from byte counters holds the wait.
+    pub request_ms: f64,
+    /// Changes of fewer pixels do not count.
+    pub min_pixels: u32,
+    pub interval_ms: f64,
+    pub timeout_ms: f64,
+}
+
+impl Default for SteadySettings {
+    fn default() -> Self {
+        Self {
+            quiet_ms: 600.0,
+            give_up_ms: 1000.0,
+            placeholder_ms: 3000.0,
+            request_ms: 4000.0,
+            min_pixels: 4,
+            interval_ms: 100.0,
+            timeout_ms: 10_000.0,
+        }
+    }
+}
+
+/// What differs for one step.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct StepSettings {
+    /// See [`step_key`].
+    pub step: String,
+    pub rule: Option<Rule>,
+    pub screen: Option<bool>,
+    pub network: Option<bool>,
+    pub quiet_ms: Option<f64>,
+    pub give_up_ms: Option<f64>,
+    pub timeout_ms: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum SettingsError {
+    #[error("{name} is {value}, but must be from {min} to {max}")]
+    OutOfRange { name: &'static str, value: f64, min: f64, max: f64 },
+    #[error("the ignore region at {}, {} is empty; give it a width and a height", .0.x, .0.y)]
+    EmptyRegion(Rect),
+    #[error("{0}")]
+    Unreadable(String),
+}
+
+/// Names a step in every run of its test: its location, else its command and label.
+pub fn step_key(timeline: &Timeline, step: usize) -> String {
+    let action = &timeline.actions[step];
+    match (&action.location, &action.label) {
+        (Some(location), _) => location.clone(),
+        (None, Some(label)) => format!("{} {label}", action.command),
+        (None, None) => format!("{} #{}", action.command, step + 1),
+    }
+}
+
+const LONGEST_MS: f64 = 600_000.0;
+
+impl Settings {
+    pub fn steady() -> Self {
+        Self { rule: Rule::Steady, ..Self::default() }
+    }
+
+    /// Reads and validates settings in which any field may be missing.
+    pub fn from_json(json: &str) -> Result<Self, SettingsError> {
+        Self::checked(serde_json::from_str(json))
+    }
+
+    /// As `settle` reads them: the rule is `steady` unless they name another.
+    pub fn for_settle(options: &Value) -> Result<Self, SettingsError> {
+        let settings = Self::checked(match options {
+            Value::Null => Ok(Self::default()),
+            _ => serde_json::from_str(&options.to_string()),
+        })?;
+        Ok(if options["rule"].is_null() {
+            Self { rule: Rule::Steady, ..settings }
+        } else {
+            settings
+        })
+    }
+
+    fn checked(read: serde_json::Result<Self>) -> Result<Self, SettingsError> {
+        let settings = read.map_err(|error| SettingsError::Unreadable(error.to_string()))?;
+        settings.validate()?;
+        Ok(settings)
+    }
+
+    /// Only what differs from the defaults, for an address or exported code.
+    pub fn to_json(&self) -> Value {
+        let value = |settings: &Self| serde_json::to_value(settings).unwrap_or_default();
+        let mut json = value(self);
+        drop_defaults(&mut json, &value(&Self::default()));
+        json
+    }
+
+    pub fn validate(&self) -> Result<(), SettingsError> {
+        let (sdk, steady) = (&self.testdriver, &self.steady);
+        let mut ranges = vec![
+            ("latencyMs", self.latency_ms, 0.0, LONGEST_MS),
+            ("slowMs", self.slow_ms, 0.0, LONGEST_MS),
+            ("testdriver.scale", sdk.scale, 0.01, 1.0),
+            ("testdriver.pixelThreshold", sdk.pixel_threshold, 0.0, 1.0),
+            ("testdriver.changePercent", sdk.change_percent, 0.0, 100.0),
+            ("testdriver.stablePercent", sdk.stable_percent, 0.0, 100.0),
+            ("testdriver.stableZ", sdk.stable_z, -10.0, 10.0),
+            ("testdriver.networkZ", sdk.network_z, -10.0, 10.0),
+            ("testdriver.screenWindow", sdk.screen_window.into(), 2.0, 1000.0),
+            ("testdriver.networkWindow", sdk.network_window.into(), 2.0, 1000.0),
+            ("testdriver.intervalMs", sdk.interval_ms, 10.0, LONGEST_MS),
+            ("testdriver.timeoutMs", sdk.timeout_ms, 0.0, LONGEST_MS),
+            ("testdriver.hoverTimeoutMs", sdk.hover_timeout_ms, 0.0, LONGEST_MS),
+            ("testdriver.focusTimeoutMs", sdk.focus_timeout_ms, 0.0, LONGEST_MS),
+            ("steady.quietMs", steady.quiet_ms, 0.0, LONGEST_MS),
+            ("steady.giveUpMs", steady.give_up_ms, 0.0, LONGEST_MS),
+            ("steady.placeholderMs", steady.placeholder_ms, 0.0, LONGEST_MS),
+            ("steady.requestMs", steady.request_ms, 0.0, LONGEST_MS),
+            ("steady.intervalMs", steady.interval_ms, 10.0, LONGEST_MS),
+            ("steady.timeoutMs", steady.timeout_ms, 0.0, LONGEST_MS),
+        ];
+        for step in &self.steps {
+            let times = [
+                ("a step's quietMs", step.quiet_ms),
+                ("a step's giveUpMs", step.give_up_ms),
+                ("a step's timeoutMs", step.timeout_ms),
+            ];
+            ranges.extend(times.map(|(name, value)| (name, value.unwrap_or(0.0), 0.0, LONGEST_MS)));
+        }
+        for (name, value, min, max) in ranges {
+            if !(min..=max).contains(&value) {
+                return Err(SettingsError::OutOfRange { name, value, min, max });
+            }
+        }
+        let empty = self.ignore.iter().find(|region| region.is_empty());
+        empty.map_or(Ok(()), |&region| Err(SettingsError::EmptyRegion(region)))
+    }
+
+    /// With one step's overrides applied, and the list of them left out.
+    pub fn for_step(&self, key: &str) -> Self {
+        let mut settings = Self { ignore: self.ignore.clone(), steps: Vec::new(), ..*self };
+        if let Some(step) = self.steps.iter().find(|step| step.step == key) {
+            settings.rule = step.rule.unwrap_or(self.rule);
+            settings.screen = step.screen.or(self.screen);
+            settings.network = step.network.or(self.network);
+            settings.steady.quiet_ms = step.quiet_ms.unwrap_or(self.steady.quiet_ms);
+            settings.steady.give_up_ms = step.give_up_ms.unwrap_or(self.steady.give_up_ms);
+            match (step.timeout_ms, settings.rule) {
+                (Some(ms), Rule::Steady) => settings.steady.timeout_ms = ms,
+                (Some(ms), Rule::TestDriver) => {
+                    let sdk = &mut settings.testdriver;
+                    (sdk.timeout_ms, sdk.hover_timeout_ms, sdk.focus_timeout_ms) = (ms, ms, ms);
+                }
+                (None, _) => {}
+            }
+        }
+        settings
+    }
+}
+
+fn drop_defaults(value: &mut Value, default: &Value) {
+    match value {
+        Value::Object(fields) => fields.retain(|name, field| {
+            let differs = *field != default[name];
+            drop_defaults(field, &default[name]);
+            differs
+        }),
+        Value::Array(items) => items.iter_mut().for_each(|item| drop_defaults(item, &Value::Null)),
+        Value::Number(number) => {
+            if let Some(whole) = number.as_f64().filter(|number| number.fract() == 0.0) {
+                *value = (whole as i64).into();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The settings of one wait, with nothing left unset.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub(super) settings: Settings,
+    pub(super) screen: bool,
+    pub(super) network: bool,
+    pub(super) timeout_ms: f64,
+    pub(super) resolution: Size,
+}
+
+impl Plan {
+    /// For a wait outside any recording.
+    pub fn new(settings: Settings, command: &str, resolution: Size) -> Self {
+        let unset = (true, settings.rule == Rule::Steady);
+        Self::with_unset(settings, command, resolution, unset)
+    }
+
+    /// For a step of a recording, whose options fill in the switches that are unset.
+    pub fn for_step(settings: &Settings, timeline: &Timeline, step: usize) -> Self {
+        let action = &timeline.actions[step];
+        let settings = settings.for_step(&step_key(timeline, step));
+        let switches = Switches::resolve(&timeline.options, &action.options);
+        let unset = match settings.rule {
+            Rule::Steady => (true, !timeline.network.is_empty()),
+            Rule::TestDriver => (switches.screen || !switches.network, switches.network),
+        };
+        Self::with_unset(settings, &action.command, timeline.resolution_at(action.t), unset)
+    }
+
+    fn with_unset(
+        settings: Settings,
+        command: &str,
+        resolution: Size,
+        unset: (bool, bool),
+    ) -> Self {
+        let sdk = &settings.testdriver;
+        let timeout_ms = match (settings.rule, command) {
+            (Rule::Steady, _) => settings.steady.timeout_ms,
+            (_, "hover") => sdk.hover_timeout_ms,
+            (_, "focusApplication" | "focus-application") => sdk.focus_timeout_ms,
+            _ => sdk.timeout_ms,
+        };
+        let screen = settings.screen.unwrap_or(unset.0);
+        let network = settings.network.unwrap_or(unset.1);
+        Self { settings, screen, network, timeout_ms, resolution }
+    }
+
+    pub fn rule(&self) -> Rule {
+        self.settings.rule
+    }
+
+    /// Whether each look needs a screenshot.
+    pub fn screen(&self) -> bool {
+        self.screen
+    }
+
+    /// Whether each look needs the network counters.
+    pub fn network(&self) -> bool {
+        self.network
+    }
+}

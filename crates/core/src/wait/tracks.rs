@@ -1,0 +1,269 @@
+//! Measurements along the whole timeline, for its charts.
+
+use serde::{Deserialize, Serialize};
+
+use super::{analyser::Analyser, meter::Lens, movers::Carets, settings::Settings, stats::ZWindow};
+use crate::{
+    frames::Paused,
+    geometry::{Rect, Size},
+    pixels::CELL_SIDE,
+    timeline::{Frame, Timeline},
+};
+
+/// How far back to look for a frame of the same source.
+const MOST_FRAMES_BETWEEN: usize = 4096;
+/// A change after this much stillness starts a new burst.
+const BURST_PAUSE_MS: f64 = 1000.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FrameState {
+    Compared,
+    /// There is no earlier readable frame of its source.
+    First,
+    Broken,
+    Resized,
+}
+
+/// A frame against the last readable one of its source.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FrameDiff {
+    pub state: FrameState,
+    /// The index of the frame that it was compared with.
+    pub previous: Option<usize>,
+    /// As the SDK would measure it. `None` unless it was compared.
+    pub percent: Option<f64>,
+    /// Everything that changed, at full size and however faintly, in pixels of the screen.
+    pub regions: Vec<Rect>,
+    pub pixels: u64,
+}
+
+/// The traffic since the previous sample.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TrafficPoint {
+    pub t: f64,
+    /// Bytes a second.
+    pub rx: f64,
+    pub tx: Option<f64>,
+    pub rx_z: f64,
+    pub tx_z: Option<f64>,
+    pub pending: Option<u32>,
+}
+
+/// How often each part of the screen changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HeatMap {
+    pub screen: Size,
+    /// The side of a cell, in pixels of the screen.
+    pub cell: u32,
+    pub columns: u32,
+    pub rows: u32,
+    /// Row by row, the number of frames in which the cell changed.
+    pub counts: Vec<u32>,
+    pub peak: u32,
+    /// How many frames were compared.
+    pub frames: u32,
+}
+
+/// A run of changes that may be a step, in a recording with no actions.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Burst {
+    /// Where to put its action: at its first change.
+    pub t: f64,
+    pub end: f64,
+    pub region: Rect,
+}
+
+/// A walk over frames that keeps its place through a pause.
+#[derive(Clone, Debug, Default)]
+pub struct BurstSearch {
+    next_frame: usize,
+    carets: Carets,
+    /// What changed lately, to tell a clock or a video from something new.
+    recent: Vec<(f64, Rect)>,
+    pub bursts: Vec<Burst>,
+}
+
+/// A heat map that keeps its place through a pause.
+#[derive(Clone, Debug)]
+pub struct HeatSearch {
+    frames: std::ops::Range<usize>,
+    pub map: HeatMap,
+}
+
+impl HeatSearch {
+    /// For the frames after `from`, up to `to`.
+    pub fn new(timeline: &Timeline, from: f64, to: f64) -> Self {
+        let index = |t: f64| timeline.frames.partition_point(|frame| frame.t <= t);
+        let screen = timeline.resolution_at(to);
+        let (columns, rows) = (screen.width.div_ceil(CELL_SIDE), screen.height.div_ceil(CELL_SIDE));
+        let counts = vec![0; columns as usize * rows as usize];
+        let map = HeatMap { screen, cell: CELL_SIDE, columns, rows, counts, peak: 0, frames: 0 };
+        Self { frames: index(from)..index(to), map }
+    }
+}
+
+impl Analyser {
+    fn previous_frame(
+        &mut self,
+        timeline: &Timeline,
+        index: usize,
+    ) -> Result<Option<usize>, Paused> {
+        for earlier in (index.saturating_sub(MOST_FRAMES_BETWEEN)..index).rev() {
+            let frame = &timeline.frames[earlier];
+            if frame.source == timeline.frames[index].source
+                && self.meter.is_readable(frame.image)?
+            {
+                return Ok(Some(earlier));
+            }
+        }
+        Ok(None)
+    }
+
+    fn frame_motion(
+        &mut self,
+        timeline: &Timeline,
+        index: usize,
+    ) -> Result<Option<(usize, std::rc::Rc<super::meter::Motion>)>, Paused> {
+        let Some(previous) = self.previous_frame(timeline, index)? else { return Ok(None) };
+        let (a, b): (Frame, Frame) = (timeline.frames[previous], timeline.frames[index]);
+        let screen = timeline.resolution_at(b.t);
+        let motion = self.meter.motion(a.image, b.image, a.lossy || b.lossy, screen)?;
+        Ok(motion.map(|motion| (previous, motion)))
+    }
+
+    /// Of the settings, only the scale, the pixel threshold and the ignore regions matter.
+    pub fn frame_diff(
+        &mut self,
+        timeline: &Timeline,
+        index: usize,
+        settings: &Settings,
+    ) -> Result<FrameDiff, Paused> {
+        let frame = timeline.frames[index];
+        let state = match self.meter.is_readable(frame.image)? {
+            true => FrameState::First,
+            false => FrameState::Broken,
+        };
+        let mut diff =
+            FrameDiff { state, previous: None, percent: None, regions: Vec::new(), pixels: 0 };
+        if let Some((previous, motion)) = self.frame_motion(timeline, index)? {
+            diff.previous = Some(previous);
+            diff.regions = motion.regions.iter().map(|region| region.bounds).collect();
+            diff.pixels = motion.regions.iter().map(|region| region.pixels).sum();
+            diff.state = if motion.resized { FrameState::Resized } else { FrameState::Compared };
+            if !motion.resized {
+                let screen = timeline.resolution_at(frame.t);
+                let lens = Lens::new(&settings.testdriver, &settings.ignore, screen);
+                diff.percent =
+                    self.meter.percent(timeline.frames[previous].image, frame.image, &lens)?;
+            }
+        }
+        self.meter.finish_call();
+        Ok(diff)
+    }
+
+    /// Fills in `search.map`.
+    pub fn heat_map(&mut self, timeline: &Timeline, search: &mut HeatSearch) -> Result<(), Paused> {
+        let map = &mut search.map;
+        while !search.frames.is_empty() {
+            let index = search.frames.start;
+            let is_same_screen = timeline.resolution_at(timeline.frames[index].t) == map.screen;
+            if let Some((_, motion)) =
+                self.frame_motion(timeline, index)?.filter(|_| is_same_screen)
+            {
+                map.frames += 1;
+                // Strips of a small image are not on the grid, so each cell goes by its centre.
+                let cell = |edge: u32, cells: u32| ((edge + CELL_SIDE / 2) / CELL_SIDE).min(cells);
+                for strip in &motion.strips {
+                    for row in cell(strip.y, map.rows)..cell(strip.bottom(), map.rows) {
+                        for column in cell(strip.x, map.columns)..cell(strip.right(), map.columns) {
+                            let count = &mut map.counts[(row * map.columns + column) as usize];
+                            *count += 1;
+                            map.peak = map.peak.max(*count);
+                        }
+                    }
+                }
+            }
+            self.meter.finish_call();
+            search.frames.start += 1;
+        }
+        Ok(())
+    }
+
+    /// Adds to `search.bursts`, up to the timeline's last frame.
+    pub fn find_bursts(
+        &mut self,
+        timeline: &Timeline,
+        search: &mut BurstSearch,
+    ) -> Result<(), Paused> {
+        while let Some(&Frame { t, .. }) = timeline.frames.get(search.next_frame) {
+            if let Some((_, motion)) = self.frame_motion(timeline, search.next_frame)? {
+                for region in &motion.regions {
+                    if !search.carets.is_caret(region.bounds, motion.grain) {
+                        search.add(t, region.bounds, timeline.resolution_at(t));
+                    }
+                }
+            }
+            self.meter.finish_call();
+            search.next_frame += 1;
+        }
+        Ok(())
+    }
+}
+
+impl BurstSearch {
+    fn add(&mut self, t: f64, region: Rect, screen: Size) {
+        // A small thing that changes again is a clock. A large one must not have paused.
+        let memory_ms = if region.area() * 200 <= screen.area() { 1200.0 } else { 250.0 };
+        self.recent.retain(|(then, _)| t - then <= 1200.0);
+        let is_repeat = self.recent.iter().any(|&(then, earlier)| {
+            then < t
+                && t - then <= memory_ms
+                && earlier.grown(8).intersection(region).is_some()
+                && region.area() <= earlier.grown(8).area() * 3
+                && earlier.area() <= region.grown(8).area() * 3
+        });
+        self.recent.push((t, region));
+        match self.bursts.last_mut().filter(|burst| t - burst.end <= BURST_PAUSE_MS) {
+            // Motion that repeats keeps a burst open only for a while, or a video would never end it.
+            Some(burst) if !is_repeat || t - burst.t <= 4.0 * BURST_PAUSE_MS => {
+                let is_tick = is_repeat && t - burst.end > 250.0;
+                if !is_tick {
+                    (burst.end, burst.region) = (t, burst.region.union(region));
+                }
+            }
+            None if !is_repeat => self.bursts.push(Burst { t, end: t, region }),
+            _ => {}
+        }
+    }
+}
+
+/// The z-score of each value within the `window` values that end with it, as the SDK scores diffs.
+pub fn z_scores(values: impl IntoIterator<Item = f64>, window: u32) -> Vec<f64> {
+    let mut window = ZWindow::new(window);
+    values.into_iter().map(|value| window.push(value)).collect()
+}
+
+/// A point for each network sample. Its rate holds for the time since the point before.
+pub fn traffic_track(timeline: &Timeline, settings: &Settings) -> Vec<TrafficPoint> {
+    let window = || ZWindow::new(settings.testdriver.network_window);
+    let (mut rx_window, mut tx_window) = (window(), window());
+    let mut points = Vec::with_capacity(timeline.network.len());
+    let Some(mut before) = timeline.network.first() else { return points };
+    for now in &timeline.network {
+        if now.t == before.t && !points.is_empty() {
+            continue;
+        }
+        let rate = |bytes: f64| bytes.max(0.0) * 1000.0 / (now.t - before.t).max(1.0);
+        let rx = rate(now.rx - before.rx);
+        let tx = now.tx.map(|tx| rate(tx - before.tx.unwrap_or(tx)));
+        let (rx_z, tx_z) = (rx_window.push(rx), tx.map(|tx| tx_window.push(tx)));
+        points.push(TrafficPoint { t: now.t, rx, tx, rx_z, tx_z, pending: now.pending });
+        before = now;
+    }
+    points
+}
