@@ -3,3 +3,4 @@
 mod diff;
 mod frame;
 mod locate;
+mod wait;

@@ -199,6 +199,14 @@ impl Wait {
         self.next
     }
 
+    /// `None` until it is done.
+    pub fn complete(&self) -> Option<Complete> {
+        match self.next {
+            Next::Done(complete) => Some(complete),
+            Next::Look { .. } => None,
+        }
+    }
+
     pub fn plan(&self) -> &Plan {
         &self.plan
     }

@@ -101,7 +101,7 @@ impl Stage<'_> {
         Ok(Run {
             basis: Basis::Simulated,
             latency_ms: Some(latency_ms),
-            complete: completed(&wait).filter(|_| !wait.polls.is_empty()),
+            complete: wait.complete().filter(|_| !wait.polls.is_empty()),
             ended_ms: on_footage(elapsed),
             disagreements: Vec::new(),
             polls: wait.polls,
@@ -163,7 +163,7 @@ impl Stage<'_> {
             let network = network.or(sampled.network.filter(|_| wait.plan.rule() == Rule::Steady));
             wait.observe(meter, Look { image: poll.image, network, ..sampled })?;
         }
-        let ours = completed(&wait);
+        let ours = wait.complete();
         let last_poll_ms = action.polls.last().map(|poll| poll.t - action.t);
         let is_over = self.hindsight.span.has_next || self.timeline.passed.is_some();
         if ours.is_none() && reported.is_none() && !is_over {
@@ -194,13 +194,6 @@ impl Stage<'_> {
     }
 }
 
-fn completed(wait: &Wait) -> Option<Complete> {
-    match wait.next() {
-        Next::Done(complete) => Some(complete),
-        Next::Look { .. } => None,
-    }
-}
-
 fn compare_with_sdk(wait: &Wait, action: &Action, reported: Option<Complete>) -> Vec<String> {
     const SCREEN: [&str; 4] =
         ["diffFromInitial", "diffFromLast", "hasChangedFromInitial", "consecutiveFramesStable"];
@@ -221,7 +214,7 @@ fn compare_with_sdk(wait: &Wait, action: &Action, reported: Option<Complete>) ->
         }
     }
     let recorded = count(action.polls.len(), "poll");
-    match (completed(wait), reported) {
+    match (wait.complete(), reported) {
         (Some(ours), _) if wait.polls.len() < action.polls.len() => found.push(format!(
             "The SDK made {recorded}, and replay ends after {}, at {}.",
             wait.polls.len(),

@@ -1,0 +1,109 @@
+//! A wait rule on a live screen. Settings and results cross as JSON text.
+
+use serde_json::json;
+use stillframe_core::{
+    pixels::Image,
+    wait::{self, Counters, Next, Settings},
+};
+use wasm_bindgen::prelude::*;
+
+/// Serves one screen for any number of waits. Times are milliseconds on any one clock.
+#[wasm_bindgen]
+pub struct Waiter(wait::Waiter);
+
+/// With `step`, that step's overrides apply.
+fn read_settings(json: &str, step: Option<String>) -> Result<Settings, JsError> {
+    let settings = Settings::for_settle(&serde_json::from_str(json)?)?;
+    Ok(settings.for_step(&step.unwrap_or_default()))
+}
+
+fn decode(file: Option<Vec<u8>>) -> Result<Option<Image>, JsError> {
+    Ok(file.map(|file| Image::decode(&file)).transpose()?)
+}
+
+fn counters(rx: Option<f64>, tx: Option<f64>, pending: Option<u32>) -> Option<Counters> {
+    (rx.is_some() || pending.is_some()).then(|| Counters { rx: rx.unwrap_or(0.0), tx, pending })
+}
+
+fn delay(next: Next) -> Option<f64> {
+    match next {
+        Next::Look { after_ms } => Some(after_ms),
+        Next::Done(_) => None,
+    }
+}
+
+#[wasm_bindgen]
+impl Waiter {
+    /// The rule is `steady` unless the settings name another.
+    #[wasm_bindgen(constructor)]
+    pub fn new(settings: &str, command: &str, step: Option<String>) -> Result<Waiter, JsError> {
+        Ok(Self(wait::Waiter::new(read_settings(settings, step)?, command, None)))
+    }
+
+    /// Other settings for the waits to come. It still knows what moves by itself.
+    pub fn configure(
+        &mut self,
+        settings: &str,
+        command: &str,
+        step: Option<String>,
+    ) -> Result<(), JsError> {
+        self.0.configure(read_settings(settings, step)?, command);
+        Ok(())
+    }
+
+    #[wasm_bindgen(js_name = needsScreen)]
+    pub fn needs_screen(&self) -> bool {
+        self.0.wait().plan().screen()
+    }
+
+    #[wasm_bindgen(js_name = needsNetwork)]
+    pub fn needs_network(&self) -> bool {
+        self.0.wait().plan().network()
+    }
+
+    /// A look from before the action, with the bytes of an image file. The last is the baseline.
+    pub fn background(
+        &mut self,
+        t: f64,
+        file: Option<Vec<u8>>,
+        rx: Option<f64>,
+        tx: Option<f64>,
+        pending: Option<u32>,
+    ) -> Result<(), JsError> {
+        self.0.background(t, decode(file)?, counters(rx, tx, pending));
+        Ok(())
+    }
+
+    /// The action returned at `t`. Gives the time until the first look, or nothing if it is done.
+    pub fn start(&mut self, t: f64) -> Option<f64> {
+        delay(self.0.start(t))
+    }
+
+    /// A look arrived at `t`. Gives the time until the next, or nothing if it is done.
+    pub fn observe(
+        &mut self,
+        t: f64,
+        file: Option<Vec<u8>>,
+        rx: Option<f64>,
+        tx: Option<f64>,
+        pending: Option<u32>,
+    ) -> Result<Option<f64>, JsError> {
+        Ok(delay(self.0.observe(t, decode(file)?, counters(rx, tx, pending))))
+    }
+
+    /// `{ending, complete, polls, conditions}`, with the conditions of the last poll. The first two
+    /// are null until it is done.
+    pub fn result(&self) -> String {
+        let wait = self.0.wait();
+        let complete = wait.complete();
+        let polls: Vec<_> = wait.polls().iter().map(|poll| poll.status).collect();
+        let conditions = wait.polls().last().map(|poll| poll.describe(wait.plan()));
+        json!({
+            "ending": complete.map(|complete| complete.ending()),
+            "complete": complete,
+            "polls": polls,
+            "conditions": conditions.unwrap_or_default(),
+        })
+        .to_string()
+    }
+}
