@@ -31,6 +31,8 @@ use crate::{
 
 /// Chrome takes no more screenshots than this, and goes on tracing.
 const MOST_FRAMES: usize = 450;
+/// An event this long after the rest has a wrong time, and does not end the trace.
+const STRAY_MS: f64 = 3_600_000.0;
 
 pub fn import(files: &dyn Files, path: &str, name: &str) -> Result<Session, Error> {
     let file = files.describe(path);
@@ -106,8 +108,8 @@ struct Trace {
     inputs: Inputs,
     requests: Requests,
     kept: usize,
-    /// Of the events that are kept.
-    start: Option<f64>,
+    /// The first and last of the events that are kept.
+    span: Option<(f64, f64)>,
     /// Of all events.
     end: Option<f64>,
 }
@@ -132,7 +134,7 @@ impl Trace {
         };
         if is_kept {
             self.kept += 1;
-            self.start = Some(self.start.map_or(t, |start| start.min(t)));
+            self.span = Some(self.span.map_or((t, t), |(first, last)| (first.min(t), last.max(t))));
         }
         self.kept <= limits::RECORDS && self.image_bytes <= limits::HELD_BYTES
     }
@@ -152,7 +154,8 @@ impl Trace {
     /// `None` without a screenshot.
     fn into_records(mut self, name: &str, cut_off: bool) -> Option<(Memory, Vec<Record>)> {
         self.shots.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (start, end) = (self.start?, self.end?);
+        let (start, last_kept) = self.span?;
+        let end = self.end.filter(|end| end - last_kept < STRAY_MS).unwrap_or(last_kept);
         let mut screen = self.shots.iter().find_map(|shot| shot.2)?;
         let last_shot = tidy(self.shots.last()?.0 - start);
         let header =

@@ -3,6 +3,7 @@
 mod call;
 mod log;
 mod page;
+mod throttle;
 
 use std::{collections::HashMap, rc::Rc};
 

@@ -1,6 +1,6 @@
 //! The records of one page.
 
-use std::{ops::Range, ptr};
+use std::ptr;
 
 use stillframe_core::{
     pixels,
@@ -10,18 +10,13 @@ use stillframe_core::{
 use super::{
     call::Call,
     log::{Log, Request, Shot},
+    throttle,
 };
 use crate::{
     Record,
     import::{tidy, traffic::Traffic},
     record::{Action, End, Frame, Header},
 };
-
-/// Playwright takes every repaint for this long after each stage of a call.
-const UNTHROTTLED_MS: f64 = 500.0;
-/// Then it holds each frame for 200 ms. One that follows at once stands for repaints unseen.
-const THROTTLED_SPACING_MS: Range<f64> = 190.0..300.0;
-const REPAINT_MS: f64 = 16.0;
 
 pub struct PageLog<'a> {
     id: &'a str,
@@ -126,12 +121,8 @@ impl<'a> PageLog<'a> {
     }
 
     fn add_frames(&self, start: f64, records: &mut Vec<Record>) {
-        let stages = self.calls.iter().flat_map(|call| [Some(call.start), call.input_at, call.end]);
-        let mut stages: Vec<f64> = stages.flatten().collect();
-        stages.sort_by(f64::total_cmp);
         let mut screen = self.shots[0].viewport;
-        let mut first_gap = None;
-        for (index, shot) in self.shots.iter().enumerate() {
+        for shot in &self.shots {
             let t = tidy(shot.t - start);
             if shot.viewport != screen && shot.viewport.area() > 0 {
                 screen = shot.viewport;
@@ -139,18 +130,13 @@ impl<'a> PageLog<'a> {
             }
             let image = shot.image.clone();
             records.push(Record::Frame(Frame { t, image, lossy: true, ..Frame::default() }));
-
-            let stage = stages[..stages.partition_point(|&stage| stage <= shot.t)].last();
-            let is_throttled = stage.is_none_or(|stage| shot.t - stage >= UNTHROTTLED_MS);
-            let spacing = self.shots.get(index + 1).map(|next| next.t - shot.t);
-            if is_throttled && spacing.is_some_and(|ms| THROTTLED_SPACING_MS.contains(&ms)) {
-                records.push(Record::Gap { t: tidy(t + REPAINT_MS) });
-                first_gap.get_or_insert(t);
-            }
         }
-        let message = "Playwright throttled capture to a frame every 200 ms. Changes between such \
-                       frames are unseen, and a ready time there can be that far off.";
-        records.extend(first_gap.map(|t| Record::warning(t, message)));
+        let stages = self.calls.iter().flat_map(|call| [Some(call.start), call.input_at, call.end]);
+        records.extend(throttle::records(
+            &sorted_from(start, self.shots.iter().map(|shot| shot.t)),
+            &sorted_from(start, stages.flatten()),
+            &sorted_from(start, self.steps().map(|(_, (input, _))| input)),
+        ));
     }
 
     fn traffic(&self) -> Traffic {
@@ -180,6 +166,12 @@ impl<'a> PageLog<'a> {
         let went_on = self.steps().any(|(later, _)| later.start > call.start);
         (test_failed || !went_on).then_some((call, kind))
     }
+}
+
+fn sorted_from(start: f64, times: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut times: Vec<f64> = times.map(|t| tidy(t - start)).collect();
+    times.sort_by(f64::total_cmp);
+    times
 }
 
 /// Tests often look for the text that they typed, which would bring it back in a selector.
