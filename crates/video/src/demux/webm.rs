@@ -1,0 +1,57 @@
+use std::io::ErrorKind::UnexpectedEof;
+
+use matroska_demuxer::{DemuxError, Frame, MatroskaFile, TrackType};
+
+use super::{Chunk, Source, Track, Video, damaged};
+use crate::Error;
+
+struct Webm {
+    file: MatroskaFile<Source>,
+    track: u64,
+    micros_per_tick: f64,
+    is_first: bool,
+}
+
+pub(super) fn open(source: Source) -> Result<Video, Error> {
+    let progress = source.progress.clone();
+    let file = MatroskaFile::open(source).map_err(|error| damaged(cause(error)))?;
+    let track = file.tracks().iter().find(|track| track.track_type() == TrackType::Video);
+    let track = track.ok_or(Error::NoFrames)?;
+    // Browsers read the real profile and level from the frames.
+    let (codec, description) = match track.codec_id() {
+        "V_VP8" => ("vp8", None),
+        "V_VP9" => ("vp09.00.10.08", None),
+        "V_AV1" => ("av01.0.08M.08", None),
+        "V_MPEG4/ISO/AVC" => ("avc1.640028", track.codec_private()),
+        "V_MPEGH/ISO/HEVC" => ("hvc1.1.6.L120.90", track.codec_private()),
+        other => return Err(Error::Codec(other.trim_start_matches("V_").into())),
+    };
+    let (description, track) = (description.map(Vec::from), track.track_number().get());
+    let micros_per_tick = file.info().timestamp_scale().get() as f64 / 1000.0;
+    let track = Box::new(Webm { file, track, micros_per_tick, is_first: true });
+    // A file that is cut off still states its whole duration.
+    Ok(Video { codec: codec.into(), description, end: None, track, progress })
+}
+
+fn cause(error: DemuxError) -> String {
+    match error {
+        DemuxError::IoError(error) if error.kind() != UnexpectedEof => error.to_string(),
+        _ => "a part of it is missing or malformed".into(),
+    }
+}
+
+impl Track for Webm {
+    fn next_chunk(&mut self) -> Result<Option<Chunk>, String> {
+        let mut frame = Frame::default();
+        while self.file.next_frame(&mut frame).map_err(cause)? {
+            if frame.track == self.track {
+                let is_key = frame.is_keyframe.unwrap_or(self.is_first);
+                self.is_first = false;
+                let micros = frame.timestamp as f64 * self.micros_per_tick;
+                return Ok(Some(Chunk { micros, is_key, data: frame.data }));
+            }
+            frame = Frame::default();
+        }
+        Ok(None)
+    }
+}
