@@ -3,4 +3,5 @@
 mod diff;
 mod frame;
 mod locate;
+mod record;
 mod wait;

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 use stillframe_core::{
+    geometry::Size,
     pixels::Image,
     wait::{self, Counters, Next, Settings},
 };
@@ -11,11 +12,8 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen]
 pub struct Waiter(wait::Waiter);
 
-/// With `step`, that step's overrides apply.
-fn read_settings(json: &str, step: Option<String>) -> Result<Settings, JsError> {
-    let settings = Settings::for_settle(&serde_json::from_str(json)?)?;
-    Ok(settings.for_step(&step.unwrap_or_default()))
-}
+/// `settle` cannot know its action, so TestDriver's rule gets its usual timeout.
+const COMMAND: &str = "click";
 
 fn decode(file: Option<Vec<u8>>) -> Result<Option<Image>, JsError> {
     Ok(file.map(|file| Image::decode(&file)).transpose()?)
@@ -34,21 +32,20 @@ fn delay(next: Next) -> Option<f64> {
 
 #[wasm_bindgen]
 impl Waiter {
-    /// The rule is `steady` unless the settings name another.
+    /// A size of 0 stands for that of the first screenshot.
     #[wasm_bindgen(constructor)]
-    pub fn new(settings: &str, command: &str, step: Option<String>) -> Result<Waiter, JsError> {
-        Ok(Self(wait::Waiter::new(read_settings(settings, step)?, command, None)))
+    pub fn new(width: u32, height: u32) -> Self {
+        Self(wait::Waiter::new(Settings::steady(), COMMAND, Some(Size::new(width, height))))
     }
 
-    /// Other settings for the waits to come. It still knows what moves by itself.
-    pub fn configure(
-        &mut self,
-        settings: &str,
-        command: &str,
-        step: Option<String>,
-    ) -> Result<(), JsError> {
-        self.0.configure(read_settings(settings, step)?, command);
-        Ok(())
+    /// Sets up the waits to come, and returns the settings that apply to `step`. The rule is
+    /// `steady` unless they name another. It still knows what moves by itself.
+    pub fn configure(&mut self, settings: &str, step: &str) -> Result<String, JsError> {
+        let settings = Settings::for_settle(&settings.parse()?)?.for_step(step);
+        let mut applied = settings.to_json();
+        applied["rule"] = json!(settings.rule);
+        self.0.configure(settings, COMMAND);
+        Ok(applied.to_string())
     }
 
     #[wasm_bindgen(js_name = needsScreen)]
@@ -87,8 +84,9 @@ impl Waiter {
         rx: Option<f64>,
         tx: Option<f64>,
         pending: Option<u32>,
-    ) -> Result<Option<f64>, JsError> {
-        Ok(delay(self.0.observe(t, decode(file)?, counters(rx, tx, pending))))
+    ) -> Option<f64> {
+        // One broken screenshot is a look that saw nothing.
+        delay(self.0.observe(t, decode(file).unwrap_or(None), counters(rx, tx, pending)))
     }
 
     /// `{ending, complete, polls, conditions}`, with the conditions of the last poll. The first two

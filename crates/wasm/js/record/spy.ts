@@ -1,0 +1,89 @@
+// Watching another library's calls without changing what they do.
+
+import { relative, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { runInThisContext } from "node:vm";
+
+export type Outcome = { value: unknown; error?: undefined } | { value?: undefined; error: unknown };
+/** Called as the method is. It may return a function, to hear how the method's promise ends. */
+export type Observer = (args: unknown[], self: unknown) => void | ((outcome: Outcome) => void);
+type Method = (...args: unknown[]) => unknown;
+
+function wrap(method: Method, observer: Observer): Method {
+  return function (this: unknown, ...args) {
+    const onEnd = observer(args, this);
+    const result = method.apply(this, args);
+    if (!onEnd) return result;
+    return Promise.resolve(result).then(
+      (value) => (onEnd({ value }), value),
+      (error: unknown) => {
+        onEnd({ error: error ?? "failed" });
+        throw error;
+      },
+    );
+  };
+}
+
+// Test runners leave `node:` frames out of stack traces, so theirs still point at the user's line.
+const wrapUnseen = runInThisContext(`(${wrap.toString()})`, { filename: "node:stillframe" }) as typeof wrap;
+
+let hasComplained = false;
+
+/** A fault of the recorder's is told once, and never reaches the test. */
+export function complain(error: unknown): void {
+  if (!hasComplained) console.warn(`stillframe: the recording may be incomplete: ${String(error)}`);
+  hasComplained = true;
+}
+
+export function harmless<Args extends unknown[], Value>(work: (...args: Args) => Value): (...args: Args) => Value | undefined {
+  return (...args) => {
+    try {
+      return work(...args);
+    } catch (error) {
+      complain(error);
+    }
+  };
+}
+
+/** Does nothing where the object has no such method. */
+export function spy(object: object | null | undefined, name: string, observer: Observer): void {
+  const methods = object as Record<string, unknown> | null | undefined;
+  if (typeof methods?.[name] !== "function") return;
+  const safeObserver = harmless((args: unknown[], self: unknown) => {
+    const onEnd = observer(args, self);
+    return onEnd ? harmless(onEnd) : undefined;
+  });
+  methods[name] = wrapUnseen(methods[name] as Method, safeObserver);
+}
+
+/** Has a method that closes something wait for the recorder first. */
+export function beforeClosing(object: object, name: string, finish: () => Promise<void>): void {
+  const methods = object as Record<string, Method | undefined>;
+  const close = methods[name];
+  if (!close) return;
+  methods[name] = async (...args) => {
+    await finish();
+    return close.apply(object, args);
+  };
+}
+
+const PACKAGE_FOLDER = fileURLToPath(new URL("..", import.meta.url));
+
+export function fromWorkingFolder(file: string): string {
+  return relative(process.cwd(), file).replaceAll(sep, "/");
+}
+
+/** The `file:line` of the nearest caller in the user's own code. */
+export function callerLocation(): string | undefined {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 30;
+  const frames = new Error().stack?.split("\n") ?? [];
+  Error.stackTraceLimit = limit;
+  for (const frame of frames) {
+    const [, place, line] = /^\s*at (?:async )?(?:.*? \()?((?:file:|\/|\w:[\\/]).*):(\d+):\d+\)?$/.exec(frame) ?? [];
+    const file = place?.startsWith("file:") ? fileURLToPath(place) : place;
+    if (file && !file.startsWith(PACKAGE_FOLDER) && !file.includes("node_modules")) {
+      return `${fromWorkingFolder(file)}:${line}`;
+    }
+  }
+}

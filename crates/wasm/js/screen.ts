@@ -1,0 +1,49 @@
+/** Running byte totals. */
+export interface Counters {
+  rx: number;
+  tx: number;
+  /** Requests in flight, where they can be counted. */
+  pending?: number;
+}
+
+export interface Look {
+  /** When it arrived, by `performance.now()`. */
+  at: number;
+  image?: Uint8Array;
+  network?: Counters;
+}
+
+/** A recorder's view of one wait. It takes no looks of its own until the wait has ended. */
+export interface WaitLog {
+  /** The looks taken since the last step. */
+  earlier: Look[];
+  /** The action is about to run. */
+  looked(baseline: Look): void;
+  /** The action returned. */
+  started(at: number): void;
+  polled(look: Look): void;
+  ended(): void;
+}
+
+export interface Witness {
+  logWait(settings: object, location: string | undefined): WaitLog;
+}
+
+/** Anything that can be looked at. */
+export interface Screen {
+  /** A PNG, JPEG or WebP. */
+  screenshot(): Promise<Uint8Array>;
+  network?(): Promise<Counters | undefined>;
+  /** The size that boxes refer to, which a screenshot may differ from. */
+  resolution?(): [number, number];
+  witness?: Witness;
+}
+
+/** Makes one value for each key, and keeps it as long as the key lives. */
+export function oneEach<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  const made = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!made.has(key)) made.set(key, make(key));
+    return made.get(key) as Value;
+  };
+}

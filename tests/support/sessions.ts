@@ -1,0 +1,24 @@
+// Reading what a recorder wrote, by hand and through the real program.
+
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { program } from "./stillframe.ts";
+
+export type Line = { type: string } & Record<string, unknown>;
+
+export function sessionText(folder: string): string {
+  return readFileSync(join(folder, "session.jsonl"), "utf8");
+}
+
+export function sessionLines(folder: string, type?: string): Line[] {
+  const lines = sessionText(folder).trim().split("\n").map((line) => JSON.parse(line) as Line);
+  return lines.filter((line) => type === undefined || line.type === type);
+}
+
+/** What a command prints with `--json`. A finding is no error. */
+export function stillframeJson(...args: string[]): unknown {
+  const { status, stdout, stderr } = spawnSync(program, [...args, "--json"], { encoding: "utf8", maxBuffer: 1 << 28 });
+  if (status !== 0 && status !== 1) throw new Error(stderr);
+  return JSON.parse(stdout);
+}

@@ -1,0 +1,181 @@
+// A stand-in for TestDriver's client, with the surface that a recorder can reach, on our sandbox.
+// Where TestDriver's server would ask a model, it asks the demo app's DOM.
+
+import { EventEmitter } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Frame, type Rect } from "stillframe";
+import { buttons } from "./demo.ts";
+import { type Switches, withRedraw } from "./redraw.ts";
+import { SandboxClient, type Traffic } from "./sandbox.ts";
+import { SIGNATURE, type Uploads } from "./uploads.ts";
+
+type Fields = Record<string, unknown>;
+type Redraw = boolean | { enabled?: boolean; screenRedraw?: boolean; networkMonitor?: boolean };
+type CommandOptions = { redraw?: Redraw; prompt?: string };
+
+export interface Options {
+  redraw?: Redraw;
+  cacheKey?: string;
+  apiKey?: string;
+  /** With it, screenshots come back as keys. */
+  uploads?: Uploads;
+}
+
+export interface Found {
+  click(): Promise<void>;
+}
+
+const SELECTORS: Record<string, string | undefined> = {
+  ...Object.fromEntries(Object.keys(buttons).map((name) => [`the ${name} button`, `#${name}`])),
+  "the Edit button of the first order": "#orders[data-shows=rows] .row button",
+  "an Edit button": "#orders[data-shows=rows] .row button",
+  "the orders are listed": "#orders[data-shows=rows] .row",
+  "the sales chart": "#chart",
+};
+
+export class StandInClient {
+  readonly os = "linux";
+  readonly resolution = "1366x768";
+  readonly config: Fields;
+  connected = false;
+  commands: ReturnType<StandInClient["createCommands"]> | null = null;
+  /** The way to the page that is not the SDK's, so a recorder does not see it. */
+  page!: SandboxClient;
+  /** Every request that reached the sandbox. */
+  readonly requests: { type: unknown; sentAt: number; answeredAt: number }[] = [];
+  readonly #emitter = new EventEmitter();
+  readonly #temporary = mkdtempSync(join(tmpdir(), "stillframe-stand-in-"));
+  readonly #seen = new Set<unknown>();
+  #files = 0;
+
+  constructor(readonly options: Options = {}) {
+    this.config = { TD_API_KEY: options.apiKey, TD_API_ROOT: options.uploads?.apiRoot };
+  }
+
+  readonly sandbox = {
+    send: async (message: Fields): Promise<Fields> => {
+      const request = { type: message.type, sentAt: performance.now(), answeredAt: Infinity };
+      this.requests.push(request);
+      const { base64, out } = await this.page.send(message);
+      request.answeredAt = performance.now();
+      const { uploads } = this.options;
+      return base64 && uploads ? { s3Key: uploads.put(Buffer.from(base64, "base64")) } : { base64, out };
+    },
+  };
+
+  readonly system = {
+    captureScreenImage: () => this.sandbox.send({ type: "system.screenshot" }),
+    captureScreenPNG: async (scale: number): Promise<string> => {
+      const { base64, s3Key } = await this.sandbox.send({ type: "system.screenshot" });
+      const frame = Frame.decode(this.options.uploads?.get(String(s3Key)) ?? Buffer.from(String(base64), "base64"));
+      const path = join(this.#temporary, `${++this.#files}.png`);
+      writeFileSync(path, frame.shrink(Math.floor(1366 * scale), Math.floor(768 * scale)).png());
+      return path;
+    },
+  };
+
+  readonly apiClient = {
+    req: async (path: string, request: Fields): Promise<Fields> => {
+      const elements = (await this.#boxesOf(String(request.element))).map((box) => ({
+        coordinates: { x: box.x + box.width / 2, y: box.y + box.height / 2 },
+        boundingBox: { left: box.x, top: box.y, right: box.x + box.width, bottom: box.y + box.height },
+      }));
+      const cached = this.#wasAskedBefore(request.element);
+      if (path !== "find") return { elements, cached };
+      const hit = { cacheHit: true, cacheStrategy: "exact", cachedImageUrl: `https://cache.invalid/1.png?sig=${SIGNATURE}` };
+      return { ...elements[0], ...(cached ? hit : {}) };
+    },
+  };
+
+  getEmitter(): EventEmitter {
+    return this.#emitter;
+  }
+
+  /** Opens the demo app with a query such as `delay=300`. */
+  async connect(sandbox: string, query = ""): Promise<this> {
+    this.page = await SandboxClient.connect(sandbox);
+    await this.page.openDemo(query);
+    this.commands = this.createCommands();
+    this.connected = true;
+    return this;
+  }
+
+  async disconnect(): Promise<void> {
+    this.connected = false;
+    this.page.close();
+    rmSync(this.#temporary, { recursive: true, force: true });
+  }
+
+  async find(element: string): Promise<Found> {
+    const { coordinates } = await this.#ask("find", element, { elementSimilarity: 0.8 });
+    return {
+      click: async () => {
+        if (!coordinates) throw new Error(`Element "${element}" not found.`);
+        await this.commands?.click({ ...(coordinates as { x: number; y: number }), prompt: element });
+      },
+    };
+  }
+
+  async findAll(element: string): Promise<unknown> {
+    return (await this.#ask("/api/v7.0.0/testdriver/find-all", element, {})).elements;
+  }
+
+  async assert(claim: string): Promise<unknown> {
+    return this.commands?.assert(claim, { threshold: 0.05, cacheKey: this.options.cacheKey });
+  }
+
+  async click(options: { x: number; y: number } & CommandOptions): Promise<void> {
+    await this.commands?.click(options);
+  }
+
+  async type(text: string, options: CommandOptions = {}): Promise<void> {
+    await this.commands?.type(text, options);
+  }
+
+  async pressKeys(keys: string[], options: CommandOptions = {}): Promise<void> {
+    await this.commands?.["press-keys"](keys, options);
+  }
+
+  createCommands() {
+    return {
+      click: ({ redraw, ...where }: { x: number; y: number } & CommandOptions) => this.#act({ type: "leftClick", ...where }, redraw),
+      type: (text: string, { redraw }: CommandOptions) => this.#act({ type: "write", text }, redraw),
+      "press-keys": (keys: string[], { redraw }: CommandOptions) => this.#act({ type: "press", keys }, redraw),
+      assert: async (claim: string, sent: Fields): Promise<true> => {
+        await this.system.captureScreenImage();
+        const holds = (await this.#boxesOf(claim)).length > 0;
+        this.#emitter.emit("log:narration", sent.cacheKey && this.#wasAskedBefore(claim) ? "⚡ cached" : "");
+        if (!holds) throw new Error(`AI Assertion failed: ${claim}`);
+        return true;
+      },
+    };
+  }
+
+  #act(message: Fields, own: Redraw | undefined): Promise<void> {
+    const redraw = typeof own === "object" ? own : this.options.redraw;
+    const { enabled = true, screenRedraw = true, networkMonitor = false } = typeof redraw === "object" ? redraw : { enabled: !!redraw };
+    const switches: Switches = { enabled, screen: screenRedraw, network: networkMonitor };
+    const world = {
+      capture: () => this.system.captureScreenPNG(0.25),
+      traffic: async () => (await this.sandbox.send({ type: "system.network" })).out as Traffic,
+      emit: (event: string, data: object) => void this.#emitter.emit(event, data),
+    };
+    return withRedraw(world, switches, 5000, () => this.sandbox.send(message));
+  }
+
+  async #ask(path: string, element: string, extra: Fields): Promise<Fields> {
+    const image = await this.system.captureScreenImage();
+    return this.apiClient.req(path, { element, ...image, threshold: 0.05, cacheKey: this.options.cacheKey, ...extra });
+  }
+
+  #boxesOf(description: string): Promise<Rect[]> {
+    const selector = JSON.stringify(SELECTORS[description] ?? "nothing");
+    return this.page.evaluate(`[...document.querySelectorAll(${selector})].map((it) => it.getBoundingClientRect().toJSON())`);
+  }
+
+  #wasAskedBefore(description: unknown): boolean {
+    return this.#seen.size === this.#seen.add(description).size;
+  }
+}
