@@ -129,8 +129,7 @@ impl Analyser {
         let mut idle_from = timeline.frames.first().map_or(0.0, |frame| frame.t);
         if runs_steady && step > 0 {
             let before = self.hindsight(timeline, step - 1)?;
-            let over = before.span.start + before.ready.latest.unwrap_or(before.ready.earliest);
-            idle_from = before.endless.map_or(over, |(_, rest_over)| rest_over);
+            idle_from = before.span.start + before.settled_by_ms();
         }
         let hindsight = self.hindsight(timeline, step)?;
         let stage = Stage { timeline, step, hindsight: &hindsight, idle_from };
@@ -148,7 +147,7 @@ impl Analyser {
         let plan = Plan::for_step(settings, timeline, step);
         let runs_steady = plan.rule() == Rule::Steady || action.options["settle"].is_object();
         self.on_stage(timeline, step, runs_steady, |stage, meter| {
-            let (actual, what_if) = (stage.actual(meter)?, stage.simulate(meter, plan, 0.0)?);
+            let (actual, what_if) = (stage.actual(meter)?, stage.simulate(meter, plan)?);
             let mut explain = |run| explain(meter, run, stage.hindsight, settings, with_conditions);
             Ok(StepReport {
                 step,

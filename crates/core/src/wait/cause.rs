@@ -42,7 +42,7 @@ impl Inquiry<'_> {
     }
 
     fn ended_at(&self) -> f64 {
-        self.hindsight.span.start + self.run.ended_ms
+        self.hindsight.span.start + self.run.footage_ms
     }
 
     /// A time of the session, as the time since the action.

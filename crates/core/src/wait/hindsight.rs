@@ -92,6 +92,16 @@ impl Hindsight {
             + size_of_val(&self.effects[..])
     }
 
+    /// How long the app took, as far as the frames show.
+    pub fn response_ms(&self) -> f64 {
+        self.ready.latest.unwrap_or(self.ready.earliest)
+    }
+
+    /// The same, leaving out motion that never stops.
+    pub fn settled_by_ms(&self) -> f64 {
+        self.endless.map_or(self.response_ms(), |(_, over)| (over - self.span.start).max(0.0))
+    }
+
     pub fn busy_at(&self, t: f64) -> Option<Busy> {
         self.busy.iter().find(|busy| (busy.from..busy.to).contains(&t)).copied()
     }

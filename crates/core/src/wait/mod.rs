@@ -7,7 +7,9 @@ mod ambient;
 mod analyser;
 mod cause;
 mod conditions;
+mod export;
 mod footage;
+mod fragility;
 mod hindsight;
 mod live;
 mod machine;
@@ -17,24 +19,31 @@ mod options;
 mod placeholder;
 mod replay;
 mod report;
+mod runs;
+mod score;
 mod settings;
 mod stats;
 mod steady;
 mod testdriver;
 mod tracks;
 mod traffic;
+mod tune;
 mod verdict;
 pub mod words;
 
 pub use self::{
     analyser::Analyser,
     conditions::Condition,
+    export::{Snippet, export},
+    fragility::{Fragility, FragilityCell},
     live::Waiter,
     machine::{Complete, Ending, Look, Next, Status, Wait, WaitPoll},
     options::Switches,
     report::{
         Ambient, Basis, Cause, CauseKind, Ready, StepReport, Verdict, WaitReport, opening_step,
     },
+    runs::{Odds, RunComparison, StepPair, compare_runs, odds},
+    score::Score,
     settings::{
         Plan, Rule, Settings, SettingsError, SteadySettings, StepSettings, TestDriverSettings,
         step_key,
@@ -46,4 +55,5 @@ pub use self::{
         traffic_track, z_scores,
     },
     traffic::{Activity, Counters},
+    tune::{Candidate, HeldOut, Search, Trials, Tuning},
 };

@@ -28,8 +28,10 @@ pub(super) struct Run {
     pub latency_ms: Option<f64>,
     pub polls: Vec<WaitPoll>,
     pub complete: Option<Complete>,
-    /// On the footage's clock, which differs from the wait's where the response was delayed.
     pub ended_ms: f64,
+    /// The same moment of the footage, which differs where the response was delayed.
+    pub footage_ms: f64,
+    pub delay_ms: f64,
     pub disagreements: Vec<String>,
 }
 
@@ -76,13 +78,14 @@ impl Stage<'_> {
         Ok(wait)
     }
 
-    /// With the app's whole response stretched to take `delay_ms` longer.
-    pub fn simulate(&self, meter: &mut Meter, plan: Plan, delay_ms: f64) -> Result<Run, Paused> {
+    /// A delay stretches the app's whole response, so a spinner keeps turning through it.
+    pub fn simulate(&self, meter: &mut Meter, plan: Plan) -> Result<Run, Paused> {
         let (span, footage) = (self.hindsight.span, &self.hindsight.footage);
-        let ready = &self.hindsight.ready;
-        let response_ms = ready.latest.unwrap_or(ready.earliest);
+        let response_ms = self.hindsight.response_ms();
+        let delay_ms =
+            if response_ms > 0.0 { plan.settings.delay_ms.max(-response_ms) } else { 0.0 };
         let on_footage = |elapsed: f64| match elapsed {
-            _ if response_ms == 0.0 || delay_ms == 0.0 => elapsed,
+            _ if delay_ms == 0.0 => elapsed,
             _ if elapsed >= response_ms + delay_ms => elapsed - delay_ms,
             _ => elapsed * response_ms / (response_ms + delay_ms),
         };
@@ -96,13 +99,18 @@ impl Stage<'_> {
             let look = Look { t: span.start + elapsed, ..self.look_at(seen_at) };
             next = wait.observe_after(meter, look, elapsed)?;
             let is_blind = wait.plan.screen && footage.is_blind_at(seen_at, span.to);
-            wait.polls.last_mut().into_iter().for_each(|poll| poll.blind |= is_blind);
+            if let Some(poll) = wait.polls.last_mut() {
+                poll.blind |= is_blind;
+                poll.t = span.start + on_footage(elapsed);
+            }
         }
         Ok(Run {
             basis: Basis::Simulated,
             latency_ms: Some(latency_ms),
             complete: wait.complete().filter(|_| !wait.polls.is_empty()),
-            ended_ms: on_footage(elapsed),
+            ended_ms: elapsed,
+            footage_ms: on_footage(elapsed),
+            delay_ms,
             disagreements: Vec::new(),
             polls: wait.polls,
             plan: Some(wait.plan),
@@ -133,6 +141,8 @@ impl Stage<'_> {
             polls: Vec::new(),
             complete: None,
             ended_ms: (next - action.t).max(0.0),
+            footage_ms: (next - action.t).max(0.0),
+            delay_ms: 0.0,
             disagreements: Vec::new(),
         }))
     }
@@ -187,6 +197,8 @@ impl Stage<'_> {
             latency_ms: latency_ms.map(|latency| latency.max(0.0)),
             complete: reported.or(ours),
             ended_ms,
+            footage_ms: ended_ms,
+            delay_ms: 0.0,
             disagreements,
             polls: wait.polls,
             plan: Some(wait.plan),

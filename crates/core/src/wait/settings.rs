@@ -41,6 +41,8 @@ pub struct Settings {
     pub rule: Rule,
     /// How long a screenshot takes to arrive in a simulated wait.
     pub latency_ms: f64,
+    /// How much longer the app's response takes in a simulated wait. Below 0 it is faster.
+    pub delay_ms: f64,
     /// Unset, as the recording's options have it. On for `steady`.
     pub screen: Option<bool>,
     /// Unset, as the recording's options have it. For `steady`, on where there are samples.
@@ -59,6 +61,7 @@ impl Default for Settings {
         Self {
             rule: Rule::default(),
             latency_ms: 0.0,
+            delay_ms: 0.0,
             screen: None,
             network: None,
             testdriver: TestDriverSettings::default(),
@@ -221,6 +224,7 @@ impl Settings {
         let (sdk, steady) = (&self.testdriver, &self.steady);
         let mut ranges = vec![
             ("latencyMs", self.latency_ms, 0.0, LONGEST_MS),
+            ("delayMs", self.delay_ms, -LONGEST_MS, LONGEST_MS),
             ("slowMs", self.slow_ms, 0.0, LONGEST_MS),
             ("testdriver.scale", sdk.scale, 0.01, 1.0),
             ("testdriver.pixelThreshold", sdk.pixel_threshold, 0.0, 1.0),
@@ -256,6 +260,16 @@ impl Settings {
         }
         let empty = self.ignore.iter().find(|region| region.is_empty());
         empty.map_or(Ok(()), |&region| Err(SettingsError::EmptyRegion(region)))
+    }
+
+    /// Whether these go beyond the three switches that TestDriver has.
+    pub fn needs_waiter(&self) -> bool {
+        let goes_beyond =
+            |step: &StepSettings| step.rule == Some(Rule::Steady) || step.timeout_ms.is_some();
+        self.rule == Rule::Steady
+            || self.testdriver != TestDriverSettings::default()
+            || !self.ignore.is_empty()
+            || self.steps.iter().any(goes_beyond)
     }
 
     /// With one step's overrides applied, and the list of them left out.

@@ -18,7 +18,7 @@ pub(super) struct Judgement {
 }
 
 pub(super) fn judge(run: &Run, hindsight: &Hindsight, settings: &Settings) -> Judgement {
-    let (span, ended) = (hindsight.span, run.ended_ms);
+    let (span, ended) = (hindsight.span, run.footage_ms);
     let unknown = Judgement { verdict: Verdict::Unknown, early_ms: None, wasted_ms: None };
     let early =
         |by: f64| Judgement { verdict: Verdict::Early, early_ms: Some(by), wasted_ms: None };
@@ -42,7 +42,7 @@ pub(super) fn judge(run: &Run, hindsight: &Hindsight, settings: &Settings) -> Ju
     }
     let is_past_footage = is_simulated && span.start + ended > span.horizon;
     if ended < earliest && !is_past_footage {
-        return early(earliest - ended);
+        return early(earliest + run.delay_ms - run.ended_ms);
     }
     let Some(latest) = latest.filter(|&latest| ended >= latest) else {
         return if saw_older_screen(run, hindsight) { early(0.0) } else { unknown };
@@ -63,7 +63,7 @@ fn saw_older_screen(run: &Run, hindsight: &Hindsight) -> bool {
     let Some(last) = hindsight.effects.last().filter(|_| hindsight.endless.is_none()) else {
         return false;
     };
-    let ended_at = hindsight.span.start + run.ended_ms;
+    let ended_at = hindsight.span.start + run.footage_ms;
     let older = hindsight.footage.at(last.from).map(|shot| shot.frame.image);
     let seen =
         run.polls.last().and_then(|poll| poll.image).filter(|_| run.basis == Basis::Recorded);
@@ -85,6 +85,19 @@ fn timeout_verdict(complete: Complete) -> Verdict {
 
 impl Judgement {
     pub fn summary(&self, run: &Run, hindsight: &Hindsight) -> String {
+        let outcome = self.outcome(run, hindsight);
+        if run.delay_ms == 0.0 {
+            return outcome;
+        }
+        let pace = if run.delay_ms > 0.0 { "slower" } else { "faster" };
+        format!(
+            "With the response {} {pace}, it {}",
+            ms(run.delay_ms.abs()),
+            outcome.to_lowercase()
+        )
+    }
+
+    fn outcome(&self, run: &Run, hindsight: &Hindsight) -> String {
         let ending = run.complete.map(|complete| complete.ending());
         let ended = match (run.basis, ending) {
             (Basis::NextCommand, _) => "The next step ran",
