@@ -14,6 +14,7 @@ mod lines;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
 mod open;
+pub mod ranking;
 mod read;
 pub mod record;
 mod redact;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
+use stillframe_core::wait::Settings;
 
 /// Every spelling of the SDK's redraw and cache options.
 const OPTIONS: &[&str] = &[
@@ -18,6 +19,7 @@ const OPTIONS: &[&str] = &[
     "network",
     "networkMonitor",
     "redraw",
+    "redrawDiffThreshold",
     "redrawEnabled",
     "redrawNetworkMonitor",
     "redrawScreenRedraw",
@@ -65,7 +67,13 @@ pub fn without_secrets(url: &str) -> String {
 }
 
 fn copy_options(options: &Value) -> Value {
-    copy(options, &|key| OPTIONS.contains(&key), &["cacheKey"])
+    let mut copied = copy(options, &|key| OPTIONS.contains(&key), &["cacheKey"]);
+    // Settings that parse have no other fields than their own.
+    let settle = &options["settle"];
+    if settle.is_object() && Settings::for_settle(settle).is_ok() {
+        copied["settle"] = settle.clone();
+    }
+    copied
 }
 
 fn copy_reported(cache: &Value) -> Value {
