@@ -13,8 +13,9 @@ const TOLERANCE: f32 = 12.0;
 const LOOK_ALIKE_TOLERANCE: f32 = 28.0;
 /// Redrawing an edge a fraction of a pixel away changes it by up to this share of its height.
 const EDGE_SHARE: f32 = 0.3;
-/// Browsers place text on quarters of a pixel across, and on whole pixels down.
-const SHIFTS: [f32; 9] = [0.0, 0.25, -0.25, 0.5, -0.5, 0.75, -0.75, 1.0, -1.0];
+/// Browsers place each letter on a quarter of a pixel across, and on a whole pixel down. So the
+/// letters of text that moved have each moved by one of two neighbouring quarters.
+const SHIFTS: [f32; 9] = [-1.0, -0.75, -0.5, -0.25, 0.0, 0.25, 0.5, 0.75, 1.0];
 /// Where more of an element changes than this, its fill did.
 const FILL_SHARE: f64 = 0.3;
 /// Text drawn at another fraction of a pixel keeps its contrast within this factor.
@@ -76,7 +77,7 @@ impl Look {
         if unchanged || self.toned_like(other, &before, &after).matches(other, TOLERANCE) {
             return Change { shapes: None, colors };
         }
-        let differing: Vec<_> = self.differences(other, 0.0, self.tolerance(TOLERANCE)).collect();
+        let differing: Vec<_> = self.differences(other, &[], self.tolerance(TOLERANCE)).collect();
         if (differing.len() as f64) < self.inner.area() as f64 * FILL_SHARE {
             return Change { shapes: bounds(differing), colors: None };
         }
@@ -100,28 +101,37 @@ impl Look {
 
     fn matches(&self, other: &Look, tolerance: f32) -> bool {
         let tolerance = self.tolerance(tolerance);
-        SHIFTS.iter().any(|&shift| self.differences(other, shift, tolerance).next().is_none())
+        SHIFTS.windows(2).any(|shifts| self.differences(other, shifts, tolerance).next().is_none())
     }
 
-    /// The pixels that differ both as they are and with this look moved by `shift`. Boxes stay on
-    /// whole pixels while the text in them moves.
+    /// The level a fraction of a pixel to the right.
+    fn between(&self, x: usize, y: usize, channel: usize, shift: f32) -> f32 {
+        let beside = if shift < 0.0 { x.saturating_sub(1) } else { (x + 1).min(self.width - 1) };
+        let (here, beside) = (self.at(x, y)[channel], self.at(beside, y)[channel]);
+        here + (beside - here) * shift.abs()
+    }
+
+    /// The pixels that differ both as they are and after each of the `shifts`. Boxes stay on whole
+    /// pixels while the text in them moves.
     fn differences(
         &self,
         other: &Look,
-        shift: f32,
+        shifts: &[f32],
         tolerance: f32,
     ) -> impl Iterator<Item = (usize, usize)> {
         self.points().filter(move |&(x, y)| {
-            let beside =
-                if shift < 0.0 { x.saturating_sub(1) } else { (x + 1).min(self.width - 1) };
-            let (here, beside, seen) = (self.at(x, y), self.at(beside, y), other.at(x, y));
             (0..3).any(|c| {
-                let moved = here[c] + (beside[c] - here[c]) * shift.abs();
-                let excess = (seen[c] - here[c]).abs().min((seen[c] - moved).abs()) - tolerance;
                 let edge = |look: &Look| {
                     range((x.saturating_sub(2)..(x + 3).min(self.width)).map(|x| look.at(x, y)[c]))
                 };
-                excess > 0.0 && excess > EDGE_SHARE * edge(self).min(edge(other))
+                // Each look moves half the way, so that both are blurred alike.
+                let differs = |&shift: &f32| {
+                    let change =
+                        self.between(x, y, c, shift / 2.0) - other.between(x, y, c, -shift / 2.0);
+                    let excess = change.abs() - tolerance;
+                    excess > 0.0 && excess > EDGE_SHARE * edge(self).min(edge(other))
+                };
+                differs(&0.0) && shifts.iter().all(differs)
             })
         })
     }

@@ -18,6 +18,8 @@ const LEAST_CONTRAST: f32 = 6.0;
 const CONTEXT: u32 = 300;
 /// The tallest box that is taken for one line of text.
 const TALLEST_LINE: u32 = 64;
+/// A box around text may be this much too large on each side.
+const MARGIN: u32 = 7;
 /// The change of level that sets ink apart from its background.
 const INK: u8 = 40;
 
@@ -214,7 +216,7 @@ impl Evidence<'_> {
         };
         let line = |y: u32| Rect::new(0, y, width, 1);
         // A border or a fill makes a long line of ink, which letters do not.
-        if [0, 1, 2].iter().any(|&y| ink(self.crop, line(y)) * 4 > width as usize * 3) {
+        if (0..MARGIN).any(|y| ink(self.crop, line(y)) * 5 > width as usize * 4) {
             return None;
         }
         let reach = height / 3 + 1;
@@ -223,7 +225,7 @@ impl Evidence<'_> {
                 Rect::from_edges(rect.x.saturating_sub(reach), rect.y, rect.x, rect.bottom());
             [left, Rect::new(rect.right(), rect.y, reach, height)]
         };
-        let ends = [0, width.saturating_sub(3)].map(|x| Rect::new(x, 0, 3, height));
+        let ends = [0, width.saturating_sub(MARGIN)].map(|x| Rect::new(x, 0, MARGIN, height));
         (0..2).find_map(|side| {
             let (before, after) = (sides(self.rect)[side], sides(hit)[side]);
             let above_and_below =
