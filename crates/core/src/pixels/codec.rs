@@ -2,7 +2,6 @@
 
 use std::{fmt::Display, io::Cursor};
 
-use fearless_simd::{dispatch, prelude::*, u8x16, u32x4};
 use image::{
     ImageDecoder,
     codecs::{jpeg::JpegDecoder, webp::WebPDecoder},
@@ -11,7 +10,7 @@ use png::{BitDepth, ColorType, Transformations};
 
 use super::{
     image::{Image, ImageError, Pixel},
-    lanes,
+    screenshot_png,
 };
 use crate::geometry::Size;
 
@@ -113,13 +112,13 @@ fn decode_png(bytes: &[u8], size: Size) -> Result<Vec<u8>, png::DecodingError> {
     let has_color_key =
         reader.info().trns.is_some() && reader.info().color_type != ColorType::Indexed;
 
-    if (color, depth) == (ColorType::Rgb, BitDepth::Eight) && !reader.info().interlaced {
-        // What browsers write. Each row is widened while it is still in the processor's cache.
-        let mut rgba = Vec::with_capacity(size.area() as usize * 4);
-        while let Some(row) = reader.next_row()? {
-            append_opaque(row.data(), &mut rgba);
-        }
-        return Ok(rgba);
+    let info = reader.info();
+    if matches!(info.color_type, ColorType::Rgb | ColorType::Rgba)
+        && depth == BitDepth::Eight
+        && !(info.interlaced || has_color_key)
+        && let Some(pixels) = screenshot_png::decode(bytes, size, color.samples())
+    {
+        return Ok(pixels.into_flattened());
     }
 
     let sample_bytes = if depth == BitDepth::Sixteen { 2 } else { 1 };
@@ -143,36 +142,11 @@ fn to_rgba(samples: Vec<u8>, channels: usize) -> Vec<u8> {
         1 => samples.iter().map(|&grey| [grey, grey, grey, 255]).collect(),
         2 => samples.as_chunks().0.iter().map(|&[grey, a]| [grey, grey, grey, a]).collect(),
         3 => {
-            let mut rgba = Vec::with_capacity(samples.len() / 3 * 4);
-            append_opaque(&samples, &mut rgba);
-            return rgba;
+            let mut pixels = vec![[0; 4]; samples.len() / 3];
+            screenshot_png::spread(&samples, 255, &mut pixels);
+            pixels
         }
         _ => return samples,
     };
     pixels.into_flattened()
-}
-
-fn append_opaque(rgb: &[u8], rgba: &mut Vec<u8>) {
-    let start = rgba.len();
-    rgba.resize(start + rgb.len() / 3 * 4, 255);
-    dispatch!(lanes::level(), simd => spread(simd, rgb, &mut rgba[start..]));
-}
-
-/// Copies each three bytes to the first three of four.
-#[inline(always)]
-fn spread<S: Simd>(simd: S, mut rgb: &[u8], mut rgba: &mut [u8]) {
-    let places = u8x16::from_slice(simd, &[0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0]);
-    let alpha = u32x4::splat(simd, 0xff00_0000).to_bytes();
-    while let Some(source) = rgb.first_chunk::<52>() {
-        let (target, rest) = rgba.split_at_mut(64);
-        for part in 0..4 {
-            let bytes = u8x16::from_slice(simd, &source[part * 12..][..16]);
-            (bytes.swizzle_dyn_within_blocks(places) | alpha)
-                .store_slice(&mut target[part * 16..][..16]);
-        }
-        (rgb, rgba) = (&rgb[48..], rest);
-    }
-    for (source, target) in rgb.chunks_exact(3).zip(rgba.chunks_exact_mut(4)) {
-        target[..3].copy_from_slice(source);
-    }
 }

@@ -11,6 +11,7 @@ mod locate;
 mod metric;
 mod resize;
 mod scan;
+mod screenshot_png;
 #[cfg(test)]
 mod tests;
 

@@ -189,15 +189,30 @@ fn a_crop_larger_than_one_piece_is_found() {
 }
 
 #[test]
-fn rgb_rows_of_any_width_gain_an_alpha() {
+fn the_fast_png_path_undoes_every_filter() {
+    use png::{ColorType, Filter};
+
     let mut random = Rng::with_seed(7);
-    for width in 1..70 {
-        let rgb: Vec<u8> = (0..width * 6).map(|_| random.u8(..)).collect();
+    let filters =
+        [Filter::NoFilter, Filter::Sub, Filter::Up, Filter::Avg, Filter::Paeth, Filter::Adaptive];
+    for case in 0..360 {
+        let color = if case / filters.len() % 2 == 0 { ColorType::Rgb } else { ColorType::Rgba };
+        let largest = if case < 24 { Size::new(900, 300) } else { Size::new(90, 20) };
+        let image = any_image(&mut random, largest, color == ColorType::Rgba);
+        let samples: Vec<u8> =
+            image.pixels().iter().flat_map(|p| &p[..color.samples()]).copied().collect();
         let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, width, 2);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.write_header().unwrap().write_image_data(&rgb).unwrap();
-        let expected: Vec<u8> = rgb.chunks(3).flat_map(|p| [p[0], p[1], p[2], 255]).collect();
-        at_every_level(|| assert_eq!(Image::decode(&file).unwrap().rgba(), expected));
+        let mut encoder = png::Encoder::new(&mut file, image.size().width, image.size().height);
+        encoder.set_color(color);
+        encoder.set_filter(filters[case % filters.len()]);
+        encoder.write_header().unwrap().write_image_data(&samples).unwrap();
+        at_every_level(|| {
+            let decoded = screenshot_png::decode(&file, image.size(), color.samples());
+            assert!(decoded.as_deref() == Some(image.pixels()), "case {case}");
+        });
+
+        let damaged = random.usize(..file.len());
+        file[damaged] ^= 1 << random.u8(..8);
+        assert!(!Image::decode(&file).is_ok_and(|decoded| decoded != image), "case {case}");
     }
 }

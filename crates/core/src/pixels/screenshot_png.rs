@@ -1,0 +1,185 @@
+//! A fast path for the PNGs that screenshots are: 8-bit RGB or RGBA, not interlaced.
+//!
+//! A general decoder spends most of its time undoing the Paeth filter, one pixel after another.
+//! In a screenshot most of those pixels repeat the one above or the one before, and this copies
+//! them by the run. Anything unusual or damaged is left to the general decoder.
+
+use fearless_simd::{dispatch, i16x8, prelude::*, u8x16, u32x4};
+
+use super::{
+    image::Pixel,
+    lanes::{self, RUN, Run, load, runs_differ, vector_starts},
+};
+use crate::geometry::Size;
+
+/// How far back a deflate stream may refer.
+const WINDOW: usize = 32 * 1024;
+/// Inflated at a time, so that the rows are still in the processor's cache when they are used.
+const BATCH: usize = 128 * 1024;
+
+/// `channels` is 3 or 4.
+pub fn decode(file: &[u8], size: Size, channels: usize) -> Option<Vec<Pixel>> {
+    let compressed = image_data(file)?;
+    let width = size.width as usize;
+    let line = 1 + width * channels;
+    // What lies outside the image. RGB is unfiltered as RGBA whose alpha never changes.
+    let outside = [0, 0, 0, if channels == 3 { 255 } else { 0 }];
+    let top = vec![outside; width];
+
+    let mut pixels = vec![[0; 4]; size.area() as usize];
+    let mut inflater = fdeflate::Decompressor::new();
+    // As in the general decoder, the chunks' own checksums are enough.
+    inflater.ignore_adler32();
+    let mut buffer = vec![0; WINDOW + BATCH + line];
+    let (mut input, mut used, mut filled) = (&compressed[..], 0, 0);
+    for y in 0..size.height as usize {
+        if filled - used < line {
+            let spent = used.saturating_sub(WINDOW);
+            buffer.copy_within(spent..filled, 0);
+            (used, filled) = (used - spent, filled - spent);
+            let (read, written) = inflater.read(input, &mut buffer, filled, true).ok()?;
+            (input, filled) = (&input[read..], filled + written);
+        }
+        let (&filter, samples) = buffer[..filled].get(used..used + line)?.split_first()?;
+        used += line;
+
+        let (done, rest) = pixels.split_at_mut(y * width);
+        let (row, above) =
+            (&mut rest[..width], if y == 0 { &top } else { &done[done.len() - width..] });
+        match channels {
+            3 => spread(samples, 0, row),
+            _ => row.as_flattened_mut().copy_from_slice(samples),
+        }
+        dispatch!(lanes::level(), simd => unfilter(simd, filter, outside, above, row))?;
+    }
+    Some(pixels)
+}
+
+/// The contents of the IDAT chunks.
+fn image_data(file: &[u8]) -> Option<Vec<u8>> {
+    let mut data = Vec::with_capacity(file.len());
+    let mut rest = file.get(8..)?;
+    loop {
+        let (length, body) = rest.split_first_chunk()?;
+        let (chunk, after) =
+            body.split_at_checked((u32::from_be_bytes(*length) as usize).checked_add(4)?)?;
+        let (checksum, after) = after.split_first_chunk()?;
+        match chunk.strip_prefix(b"IDAT") {
+            Some(_) if crc32fast::hash(chunk) != u32::from_be_bytes(*checksum) => return None,
+            Some(part) => data.extend_from_slice(part),
+            None if !data.is_empty() => return Some(data),
+            None => {}
+        }
+        rest = after;
+    }
+}
+
+/// Gives each three bytes a fourth.
+pub fn spread(rgb: &[u8], alpha: u8, pixels: &mut [Pixel]) {
+    dispatch!(lanes::level(), simd => spread_runs(simd, rgb, alpha, pixels));
+}
+
+#[inline(always)]
+fn spread_runs<S: Simd>(simd: S, mut rgb: &[u8], alpha: u8, mut pixels: &mut [Pixel]) {
+    // An index past the end gives a zero.
+    let places =
+        u8x16::from_slice(simd, &[0, 1, 2, 128, 3, 4, 5, 128, 6, 7, 8, 128, 9, 10, 11, 128]);
+    let alphas = u32x4::splat(simd, u32::from(alpha) << 24).to_bytes();
+    while let Some(source) = rgb.first_chunk::<{ RUN * 3 + 4 }>() {
+        let (run, rest) = pixels.split_at_mut(RUN);
+        for (part, four) in run.chunks_exact_mut(4).enumerate() {
+            let bytes = u8x16::from_slice(simd, &source[part * 12..][..16]);
+            (bytes.swizzle_dyn_precise(places) | alphas).store_slice(four.as_flattened_mut());
+        }
+        (rgb, pixels) = (&rgb[RUN * 3..], rest);
+    }
+    for (&[r, g, b], pixel) in rgb.as_chunks().0.iter().zip(pixels) {
+        *pixel = [r, g, b, alpha];
+    }
+}
+
+/// `row` holds what the filter left of each pixel. `None` for an unknown filter.
+#[inline(always)]
+fn unfilter<S: Simd>(
+    simd: S,
+    filter: u8,
+    outside: Pixel,
+    above: &[Pixel],
+    row: &mut [Pixel],
+) -> Option<()> {
+    match filter {
+        0 => row.iter_mut().for_each(|pixel| pixel[3] |= outside[3]),
+        2 => {
+            for (byte, above) in row.as_flattened_mut().iter_mut().zip(above.as_flattened()) {
+                *byte = byte.wrapping_add(*above);
+            }
+        }
+        1 | 3 => {
+            let mut left = wide(simd, outside);
+            for (pixel, &above) in row.iter_mut().zip(above) {
+                let predicted = if filter == 1 { left } else { (left + wide(simd, above)) >> 1 };
+                left = restore(simd, pixel, predicted);
+            }
+        }
+        4 => {
+            let (mut left, mut corner) = (outside, outside);
+            let ((runs, rest), (runs_above, rest_above)) = (row.as_chunks_mut(), above.as_chunks());
+            for (run, above) in runs.iter_mut().zip(runs_above) {
+                paeth_run(simd, left, corner, above, run);
+                (left, corner) = (run[RUN - 1], above[RUN - 1]);
+            }
+            paeth(simd, left, corner, rest_above, rest);
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+/// Paeth predicts the pixel above where the left one equals the corner, and the left one where
+/// the one above equals the corner. If nothing is added, either case holds for the next pixel too.
+#[inline(always)]
+fn paeth_run<S: Simd>(simd: S, left: Pixel, corner: Pixel, above: &Run, run: &mut Run) {
+    if !runs_differ(simd, run, &[[0; 4]; RUN]) {
+        if u32::from_ne_bytes(left) == u32::from_ne_bytes(corner) {
+            *run = *above;
+            return;
+        }
+        let mut changed = S::i32s::splat(simd, 0);
+        for start in vector_starts::<S>() {
+            changed |= load(simd, &above[start..]) ^ i32::from_le_bytes(corner);
+        }
+        if changed.simd_eq(0).all_true() {
+            *run = [left; RUN];
+            return;
+        }
+    }
+    paeth(simd, left, corner, above, run);
+}
+
+/// Picks the predictor by two comparisons with one threshold, as stb_image does.
+#[inline(always)]
+fn paeth<S: Simd>(simd: S, left: Pixel, corner: Pixel, above: &[Pixel], row: &mut [Pixel]) {
+    let (mut left, mut corner) = (wide(simd, left), wide(simd, corner));
+    for (pixel, &above) in row.iter_mut().zip(above) {
+        let above = wide(simd, above);
+        let threshold = (corner + corner + corner - above) - left;
+        let (low, high) = (left.min(above), left.max(above));
+        let predicted =
+            threshold.simd_gt(low).select(high.simd_gt(threshold).select(corner, low), high);
+        (left, corner) = (restore(simd, pixel, predicted), above);
+    }
+}
+
+/// A channel in each of the first four lanes.
+#[inline(always)]
+fn wide<S: Simd>(simd: S, pixel: Pixel) -> i16x8<S> {
+    u32x4::splat(simd, u32::from_le_bytes(pixel)).to_bytes().widen().0.bitcast()
+}
+
+#[inline(always)]
+fn restore<S: Simd>(simd: S, pixel: &mut Pixel, predicted: i16x8<S>) -> i16x8<S> {
+    let restored = wide(simd, *pixel).to_bytes() + predicted.to_bytes();
+    let low_bytes = u32x4::splat(simd, 0x0604_0200).to_bytes();
+    *pixel = restored.swizzle_dyn_within_blocks(low_bytes).bitcast::<u32x4<S>>()[0].to_le_bytes();
+    restored.bitcast()
+}
