@@ -119,7 +119,8 @@ impl Look {
         shifts: &[f32],
         tolerance: f32,
     ) -> impl Iterator<Item = (usize, usize)> {
-        self.points().filter(move |&(x, y)| {
+        let unequal = self.points().filter(|&(x, y)| self.at(x, y) != other.at(x, y));
+        unequal.filter(move |&(x, y)| {
             (0..3).any(|c| {
                 let edge = |look: &Look| {
                     range((x.saturating_sub(2)..(x + 3).min(self.width)).map(|x| look.at(x, y)[c]))

@@ -114,7 +114,6 @@ impl Evidence<'_> {
                 score_text(best.score),
                 score_text(at_box.score),
             );
-            risks.retain(|risk| risk.kind != RiskKind::LookAlikes);
             risks.insert(0, Risk { kind: RiskKind::Displaced, message, regions: vec![best.rect] });
         }
         risks
@@ -160,7 +159,9 @@ impl Evidence<'_> {
             );
             risks.push(risk(RiskKind::Recolored, message, hit.rect));
         }
-        risks.extend(self.look_alikes(&look, hit.rect, peaks));
+        if risks.is_empty() {
+            risks.extend(self.look_alikes(&look, hit.rect, peaks));
+        }
         risks
     }
 

@@ -23,6 +23,8 @@ use crate::geometry::{Rect, Size};
 const COLOR_SLACK: f64 = 0.05;
 /// Where places tie by the thousand, scores this close count as equal.
 const TIE: f64 = 2e-5;
+/// For a crop that all but fills the screen, scoring each place is quicker than an FFT.
+const FEW_PLACES: u64 = 64;
 /// Exact scoring that reads this many pixels takes about as long as an FFT of a screen.
 const RESCORING_BUDGET: u64 = 50_000_000;
 
@@ -109,6 +111,12 @@ impl<'a> ScoreMap<'a> {
         };
         if map.scorer.is_flat() {
             map.ceilings = vec![1.0; places.area() as usize];
+            return Ok(map);
+        }
+        if places.area() <= FEW_PLACES {
+            let scores = (0..places.area() as usize).map(|index| map.exact(index).score as f32);
+            map.ceilings = scores.map(f32::next_up).collect();
+            map.find_best();
             return Ok(map);
         }
         let colors = Colors::of(crop);
@@ -239,18 +247,19 @@ mod tests {
     #[test]
     fn no_score_passes_its_ceiling() {
         let mut random = fastrand::Rng::with_seed(4);
-        for _ in 0..24 {
-            let size = Size::new(random.u32(60..200), random.u32(60..140));
-            let block = random.u32(3..90);
+        for _ in 0..20 {
+            let size = Size::new(random.u32(160..500), random.u32(160..300));
+            let block = random.u32(3..190);
             let pixel = |index: u32| {
                 let dark =
                     (index % size.width / block + index / size.width / block).is_multiple_of(2);
-                let speck = u8::from(random.u32(..400) == 0);
+                let speck = u8::from(random.u32(..4000) == 0);
                 if dark { [speck, 0, 9, 255] } else { [255, 255 - speck, 255, 255] }
             };
             let screen =
                 Image::from_rgba(size, (0..size.area() as u32).flat_map(pixel).collect()).unwrap();
-            let crop = screen.crop(Rect::new(2, 2, random.u32(2..50), random.u32(2..50))).unwrap();
+            let crop =
+                screen.crop(Rect::new(2, 2, random.u32(2..150), random.u32(2..150))).unwrap();
             let map = ScoreMap::new(&screen, &crop).unwrap();
             for (index, &ceiling) in map.ceilings.iter().enumerate() {
                 let exact = map.exact(index);
