@@ -1,92 +1,105 @@
 //! The recordings named on the command line, and nothing else on the disk.
 
 use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
+    collections::{BTreeMap, HashSet},
+    path::Path,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use axum::{
     extract::Request,
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use serde_json::{Value, json};
+use stillframe_session::{Disk, Files, Found, Recording, Shape, discover};
 use tower_http::services::ServeFile;
-use walkdir::{DirEntry, WalkDir};
 
-const SESSION_LOG: &str = "session.jsonl";
-const RECORDING_EXTENSIONS: &[&str] =
-    &["jsonl", "png", "jpg", "jpeg", "webp", "zip", "json", "gz", "mp4", "webm", "mov"];
-const SHOWN_HIDDEN_FOLDERS: &[&str] = &[".stillframe", ".testdriver"];
-
-struct File {
-    place: PathBuf,
-    size: u64,
-}
+const SESSION_EXTENSIONS: &[&str] = &["jsonl", "png", "jpg", "jpeg", "webp"];
 
 /// One path of the command line.
 pub struct Source {
     name: String,
-    files: BTreeMap<String, File>,
+    disk: Disk,
+    sizes: BTreeMap<String, u64>,
+    /// The recording to open, where the path led into a zip.
+    within: Option<Recording>,
 }
 
 impl Source {
     pub fn list(path: &Path) -> Result<Self> {
-        let mut root =
-            path.canonicalize().with_context(|| format!("cannot open {}", path.display()))?;
-        // The log is nothing without the images beside it.
-        if root.ends_with(SESSION_LOG) {
-            root.pop();
-        }
-        let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut files = BTreeMap::new();
-        let entries = WalkDir::new(&root).into_iter().filter_entry(may_hold_recordings);
-        for entry in entries.flatten().filter(|entry| entry.file_type().is_file()) {
-            let parts = entry.path().strip_prefix(&root)?.iter().map(|part| part.to_string_lossy());
-            let path =
-                if entry.depth() == 0 { name.clone() } else { parts.collect::<Vec<_>>().join("/") };
-            files.insert(path, File { size: entry.metadata()?.len(), place: entry.into_path() });
-        }
-        ensure!(
-            !files.is_empty(),
-            "{} holds no recording. Give a session, a trace, a video or a folder of screenshots.",
-            path.display()
-        );
-        Ok(Self { name, files })
+        let (disk, recordings) = if path.is_dir() {
+            (Disk::new(path), discover(&Disk::new(path))?)
+        } else {
+            let Found { disk, recording } = Found::only(path)?;
+            (disk, vec![recording])
+        };
+        let size = |path: String| Some((disk.locate(&path).ok()?.metadata().ok()?.len(), path));
+        let sizes = needed_by(&recordings, &disk)?.into_iter().filter_map(size);
+        let sizes = sizes.map(|(size, path)| (path, size)).collect();
+        let named = match &recordings[0] {
+            _ if path.is_dir() => path,
+            Recording { zips, .. } if !zips.is_empty() => Path::new(&zips[0]),
+            Recording { shape: Shape::Session, .. } => disk.root(),
+            _ => path,
+        };
+        let named = Path::new(".").join(named);
+        let named = if named.is_dir() { named.canonicalize()? } else { named };
+        let name = named.file_name().unwrap_or_default().to_string_lossy().into();
+        let within = recordings.into_iter().find(|recording| !recording.zips.is_empty());
+        Ok(Self { name, disk, sizes, within })
     }
 
     pub fn listing(&self) -> Value {
-        let files =
-            self.files.iter().map(|(path, file)| json!({ "path": path, "size": file.size }));
-        json!({ "name": self.name, "files": files.collect::<Value>() })
+        let files = self.sizes.iter().map(|(path, size)| json!({ "path": path, "size": size }));
+        let mut listing = json!({ "name": self.name, "files": files.collect::<Value>() });
+        if let Some(recording) = &self.within {
+            listing["within"] = json!(recording);
+        }
+        listing
     }
 
     pub async fn serve(&self, path: &str, request: Request) -> Response {
-        // A link may have taken the file's place since it was listed.
-        let is_unmoved =
-            |file: &&File| file.place.canonicalize().is_ok_and(|now| now == file.place);
-        let Some(file) = self.files.get(path).filter(is_unmoved) else {
+        // It is located anew, as a link may have taken its place since it was listed.
+        let Some(Ok(file)) = self.sizes.contains_key(path).then(|| self.disk.locate(path)) else {
             return StatusCode::NOT_FOUND.into_response();
         };
         // Never as a page, which would run with the inspector's origin.
         let bytes = HeaderValue::from_static("application/octet-stream");
-        match ServeFile::new(&file.place).try_call(request).await {
+        match ServeFile::new(file).try_call(request).await {
             Ok(response) => ([(header::CONTENT_TYPE, bytes)], response).into_response(),
             Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response(),
         }
     }
 }
 
-fn may_hold_recordings(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    if entry.depth() == 0 || SHOWN_HIDDEN_FOLDERS.contains(&&*name) {
-        return true;
+/// A session needs the images under its folder, and an unpacked trace all that is under its own.
+fn needed_by(recordings: &[Recording], disk: &Disk) -> Result<Vec<String>> {
+    let mut needed = Vec::new();
+    let (mut sessions, mut traces) = (HashSet::new(), HashSet::new());
+    for Recording { zips, path, shape } in recordings {
+        match shape {
+            _ if !zips.is_empty() => needed.push(zips[0].clone()),
+            Shape::Screenshots(images) => needed.extend_from_slice(images),
+            Shape::Playwright(_) => traces.extend([Path::new(path)]),
+            Shape::Session => sessions.extend([Path::new(path)]),
+            Shape::File => {
+                needed.push(path.clone());
+                // A session's log under another name.
+                sessions.extend(Path::new(path).parent().filter(|_| path.ends_with(".jsonl")));
+            }
+        }
     }
-    if name.starts_with('.') || name == "node_modules" {
-        return false;
+    if sessions.is_empty() && traces.is_empty() {
+        return Ok(needed);
     }
-    let extension = entry.path().extension().unwrap_or_default();
-    entry.file_type().is_dir()
-        || RECORDING_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    let is_under = |folders: &HashSet<&Path>, path: &str| Path::new(path).ancestors().any(|above| folders.contains(above));
+    let is_of_session = |path: &str| {
+        let extension = Path::new(path).extension().unwrap_or_default();
+        SESSION_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    needed.extend(disk.list()?.into_iter().filter(|path| {
+        is_under(&traces, path) || (is_under(&sessions, path) && is_of_session(path))
+    }));
+    Ok(needed)
 }

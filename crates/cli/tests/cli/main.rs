@@ -5,7 +5,5 @@ mod convert;
 mod diff;
 mod lookup;
 mod replay;
-mod sandbox;
-mod serve;
 mod support;
 mod tune;
