@@ -1,1 +1,185 @@
-//! The reports that `check` writes.
+//! What `stillframe check` found, and the forms in which it is written.
+
+pub mod html;
+pub mod junit;
+pub mod limits;
+pub mod markdown;
+pub mod results;
+pub mod text;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use stillframe_core::wait::{Verdict, words};
+use stillframe_session::ranking::{RankedStep, rank};
+
+use self::{
+    limits::{Breach, Kind, Limits},
+    results::{CheckedLookup, CheckedSession, CheckedWait, Results},
+};
+
+/// The results, with everything that follows from them. As JSON it is a shard too.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report<'a> {
+    format: &'static str,
+    pub passed: bool,
+    pub totals: Totals,
+    pub breaches: Vec<Breach>,
+    pub ranking: Vec<RankedStep>,
+    #[serde(flatten)]
+    pub results: &'a Results,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    pub sessions: usize,
+    pub unreadable: usize,
+    /// Those that count, as do the figures below.
+    pub waits: usize,
+    pub what_ifs: usize,
+    pub early: usize,
+    pub timed_out: usize,
+    pub slow: usize,
+    pub unknown: usize,
+    pub wasted_ms: f64,
+    pub lookups: usize,
+    pub hits: usize,
+    pub risky_hits: usize,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(results: &'a Results, limits: &Limits) -> Self {
+        let outcomes =
+            |session: &'a CheckedSession| session.waits.iter().map(|wait| &wait.outcome).collect();
+        let ranking = rank(&results.sessions.iter().map(outcomes).collect::<Vec<_>>());
+        let sum = |count: fn(&RankedStep) -> usize| ranking.iter().map(count).sum();
+        let lookups = || results.sessions.iter().flat_map(|session| &session.lookups);
+        let totals = Totals {
+            sessions: results.sessions.len(),
+            unreadable: results.errors.len(),
+            waits: sum(|step| step.runs),
+            what_ifs: sum(|step| step.what_ifs),
+            early: sum(|step| step.early),
+            timed_out: sum(|step| step.timed_out),
+            slow: sum(|step| step.slow),
+            unknown: sum(|step| step.unknown),
+            wasted_ms: ranking.iter().fold(0.0, |sum, step| sum + step.wasted_ms),
+            lookups: lookups().count(),
+            hits: lookups().filter(|lookup| lookup.hit).count(),
+            risky_hits: lookups().filter(|lookup| lookup.risky).count(),
+        };
+        let breaches = limits.breaches(&totals);
+        Self {
+            format: results::FORMAT,
+            passed: breaches.is_empty(),
+            totals,
+            breaches,
+            ranking,
+            results,
+        }
+    }
+
+    pub fn is_over(&self, kind: Kind) -> bool {
+        self.breaches.iter().any(|breach| breach.kind == kind)
+    }
+
+    /// In the order of the ranking.
+    pub fn steps_with_findings(&self) -> impl Iterator<Item = &RankedStep> {
+        self.ranking.iter().filter(|step| step.findings() > 0)
+    }
+
+    /// The worst first.
+    pub fn findings_of(&self, step: &RankedStep) -> Vec<(&'a CheckedSession, &'a CheckedWait)> {
+        let sessions = &self.results.sessions;
+        let runs =
+            step.occurrences.iter().map(|at| (&sessions[at.run], &sessions[at.run].waits[at.step]));
+        runs.filter(|(_, wait)| wait.outcome.is_finding()).collect()
+    }
+
+    pub fn risky_hits(&self) -> impl Iterator<Item = (&'a CheckedSession, &'a CheckedLookup)> {
+        self.results.sessions.iter().flat_map(|session| {
+            session
+                .lookups
+                .iter()
+                .filter(|lookup| lookup.risky)
+                .map(move |lookup| (session, lookup))
+        })
+    }
+
+    /// Each warning once, after the recordings that have it. The rarest come first.
+    pub fn notes(&self) -> Vec<String> {
+        let mut paths = BTreeMap::<&str, Vec<&str>>::new();
+        for session in &self.results.sessions {
+            session
+                .warnings
+                .iter()
+                .for_each(|text| paths.entry(text).or_default().push(&session.path));
+        }
+        for video in &self.results.skipped {
+            paths.entry(&video.message).or_default().push(&video.path);
+        }
+        let mut notes: Vec<_> = paths.into_iter().collect();
+        notes.sort_by_key(|(_, paths)| (paths.len(), paths[0]));
+        let note = |(text, paths): (&str, Vec<&str>)| match paths.len() - 1 {
+            0 => format!("{}: {text}", paths[0]),
+            others => format!("{} and {}: {text}", paths[0], words::count(others, "other")),
+        };
+        notes.into_iter().map(note).collect()
+    }
+
+    /// Such as "18 recordings, 40 waits (6 early, 2 slow), 3 lookups (1 risky hit)".
+    pub fn summary(&self) -> String {
+        let totals = &self.totals;
+        let parts = [
+            (totals.early, "early"),
+            (totals.timed_out, "timed out"),
+            (totals.slow, "slow"),
+            (totals.unknown, "unknown"),
+            (totals.what_ifs, "simulated"),
+        ];
+        let mut text =
+            words::count(totals.sessions, "recording") + ", " + &words::count(totals.waits, "wait");
+        if let counts @ [_, ..] = &counts(&parts, "")[..] {
+            text += &format!(" ({})", counts.join(", "));
+        }
+        if totals.lookups > 0 {
+            let risky = words::count(totals.risky_hits, "risky hit");
+            text += &format!(", {} ({risky})", words::count(totals.lookups, "lookup"));
+        }
+        if totals.unreadable > 0 {
+            text += &format!(", {} unreadable", totals.unreadable);
+        }
+        text
+    }
+}
+
+fn counts(parts: &[(usize, &str)], between: &str) -> Vec<String> {
+    let shown = parts.iter().filter(|(count, _)| *count > 0);
+    shown.map(|&(count, name)| format!("{}{between} {name}", words::whole(count as f64))).collect()
+}
+
+/// Such as "3 of 8 early, 1 of 8 slow".
+fn how_often(step: &RankedStep) -> String {
+    let parts = [(step.early, "early"), (step.timed_out, "timed out"), (step.slow, "slow")];
+    counts(&parts, &format!(" of {}", words::whole(step.runs as f64))).join(", ")
+}
+
+/// The test and the line of a step.
+fn whereabouts(step: &RankedStep) -> String {
+    let parts = [Some(&step.test).filter(|test| !test.is_empty()), step.location.as_ref()];
+    parts.into_iter().flatten().cloned().collect::<Vec<_>>().join(", ")
+}
+
+fn seconds(ms: f64) -> String {
+    format!("{:.1} s", ms / 1000.0)
+}
+
+fn kind_of(verdict: Verdict) -> Kind {
+    match verdict {
+        Verdict::Early => Kind::Early,
+        Verdict::Slow => Kind::Slow,
+        _ => Kind::Timeouts,
+    }
+}

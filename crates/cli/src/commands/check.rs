@@ -1,8 +1,0 @@
-use super::Outcome;
-
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_: Args) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this command is not built yet")
-}

@@ -1,0 +1,79 @@
+//! JUnit XML: a suite for each recording, and a case for each wait and lookup.
+
+use std::{io::Write, time::Duration};
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::{Report, kind_of, limits::Kind};
+use crate::commands::output::plain;
+
+/// A finding fails its case only where its kind is over the limit, so the XML agrees with the exit
+/// code.
+pub fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
+    let mut xml = quick_junit::Report::new("stillframe check");
+    for session in &report.results.sessions {
+        let mut suite = TestSuite::new(text(&session.path));
+        for wait in &session.waits {
+            let outcome = &wait.outcome;
+            let name = format!("step {}: {}", wait.step, outcome.title());
+            let fails = outcome.is_finding() && report.is_over(kind_of(outcome.verdict));
+            let message = format!("{}: {}", wait.verdict(), wait.explanation());
+            let failure = fails.then_some((NonSuccessKind::Failure, outcome.verdict.name()));
+            let mut case = case(&session.name, &name, failure, &message, &wait.open);
+            case.set_time(Duration::from_millis(wait.ended_at as u64));
+            suite.add_test_case(case);
+        }
+        for (number, lookup) in (1..).zip(&session.lookups) {
+            let name = format!("lookup {number}: {}", lookup.title());
+            let fails = lookup.risky && report.is_over(Kind::Risky);
+            let failure = fails.then_some((NonSuccessKind::Failure, "risky-hit"));
+            suite.add_test_case(case(
+                &session.name,
+                &name,
+                failure,
+                &lookup.explanation(),
+                &lookup.open,
+            ));
+        }
+        if !session.warnings.is_empty() {
+            suite.set_system_out(
+                session.warnings.iter().map(|it| text(it) + "\n").collect::<String>(),
+            );
+        }
+        xml.add_test_suite(suite);
+    }
+    for error in &report.results.errors {
+        let failure =
+            report.is_over(Kind::Unreadable).then_some((NonSuccessKind::Error, "unreadable"));
+        let mut suite = TestSuite::new(text(&error.path));
+        suite.add_test_case(case(&error.path, "open", failure, &error.message, ""));
+        xml.add_test_suite(suite);
+    }
+    Ok(xml.serialize(out)?)
+}
+
+fn case(
+    class: &str,
+    name: &str,
+    failure: Option<(NonSuccessKind, &str)>,
+    message: &str,
+    open: &str,
+) -> TestCase {
+    let details = format!("{}\n{}", text(message), text(open));
+    let mut case = TestCase::new(text(name), TestCaseStatus::success());
+    case.set_classname(text(class));
+    match failure {
+        Some((kind, name)) => {
+            case.status = TestCaseStatus::non_success(kind);
+            case.status.set_type(name).set_message(text(message)).set_description(details);
+        }
+        None => _ = case.set_system_out(details),
+    }
+    case
+}
+
+/// XML has no way to write these two, even escaped.
+fn text(raw: &str) -> String {
+    plain(raw).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
