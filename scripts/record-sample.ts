@@ -14,7 +14,7 @@ import { StandInClient } from "../tests/support/testdriver.ts";
 
 const MOST_BYTES = 2_000_000;
 /** Stands for the time that TestDriver's model takes between two steps. */
-const THINKING_MS = 1800;
+const THINKING_MS = 2400;
 
 async function ordersTest(testdriver: StandInClient): Promise<void> {
   const click = async (name: keyof typeof buttons, prompt: string): Promise<void> => {
@@ -23,18 +23,21 @@ async function ordersTest(testdriver: StandInClient): Promise<void> {
   };
   await testdriver.find("the sales chart");
   await testdriver.find("the save button");
+  await click("loop", "Loop");
+  await click("loop", "Loop again, to stop it");
   await click("fade", "Fade");
   await click("tiny", "Tiny change");
   await click("skeleton", "Skeleton");
   await click("slide", "Slow slide");
-  await click("loop", "Loop");
   await click("spinner", "Spinner");
-  await (await testdriver.find("the Edit button of the first order")).click();
+  if (!(await testdriver.find("the Edit button of the first order")).found()) {
+    throw new Error("the Edit button of the first order was not found");
+  }
 }
 
 async function recordRun(sandbox: string, dir: string, name: string, query: string): Promise<string> {
   const testdriver = await new StandInClient({ redraw: true, cacheKey: "orders" }).connect(sandbox, query);
-  const recording = record(testdriver, { name, dir, sampleMs: 100, live: false });
+  const recording = record(testdriver, { name, dir, sampleMs: 150, live: false });
   await sleep(500);
   const result = await ordersTest(testdriver).then(
     () => ({ passed: true }),
@@ -46,7 +49,7 @@ async function recordRun(sandbox: string, dir: string, name: string, query: stri
   return recording.path;
 }
 
-/** Lossless WebP holds the same pixels in a sixth of the bytes. */
+/** Lossless WebP holds the same pixels in a quarter of the bytes. */
 function pack(session: string, zip: string): void {
   for (const png of readdirSync(join(session, "frames"))) {
     const webp = png.replace(".png", ".webp");
@@ -55,7 +58,7 @@ function pack(session: string, zip: string): void {
   }
   // No TestDriver server was asked, and every step was made from this file.
   const lines = sessionLines(session).map((line) => {
-    const test = line.type === "session" ? { file: "orders.test.ts", name: "edits the first order" } : undefined;
+    const test = line.type === "session" ? { file: "orders.test.ts", name: "loads the orders" } : undefined;
     return `${JSON.stringify({ ...line, test, reported: undefined, location: undefined })}\n`;
   });
   writeFileSync(join(session, "session.jsonl"), lines.join("").replaceAll('.png"', '.webp"'));

@@ -32,7 +32,9 @@ describe("on the demo app", () => {
     await expect(SandboxClient.connect(`${bare}?token=guess`)).rejects.toThrow("401");
 
     const friend = await SandboxClient.connect(bare);
-    expect(await friend.send({ type: "authenticate", apiKey: stillframe.token })).toMatchObject({ success: true });
+    expect(await friend.send({ type: "authenticate", apiKey: stillframe.token })).toMatchObject({
+      success: true,
+    });
     const connected = await friend.send({ type: "connect", sandboxId: "any", keepAlive: null, os: "linux" });
     expect(connected).toMatchObject({ success: true, url: stillframe.origin });
     expect(Frame.decode(await friend.screenshot())).toMatchObject({ width: 1366, height: 768 });
@@ -46,7 +48,9 @@ describe("on the demo app", () => {
     const click = await client.send({ type: "leftClick", ...buttons.spinner });
     await expect.poll(() => client.evaluate("demo.readyAt")).toBeTruthy();
     const final = Frame.decode(await client.screenshot());
-    await expect.poll(() => diff(Frame.decode(client.frames.at(-1).png), final, { threshold: 0 }).pixels).toBe(0);
+    await expect
+      .poll(() => diff(Frame.decode(client.frames.at(-1).png), final, { threshold: 0 }).pixels)
+      .toBe(0);
 
     const times = client.frames.map(({ t }) => t);
     expect(times).toEqual(times.toSorted((a, b) => a - b));
@@ -90,8 +94,11 @@ describe("on a page of the user's", () => {
 
   test("gives real input, in the order it was sent", async () => {
     const page = join(folder, "a #1 page.html");
-    writeFileSync(page, `<textarea style="width: 300px; height: 100px"></textarea><div style="height: 3000px"></div>
-      <script>heard = []; for (const type of ["dblclick", "auxclick", "mouseup"]) addEventListener(type, (e) => heard.push([type, e.button, e.x].join()))</script>`);
+    writeFileSync(
+      page,
+      `<textarea style="width: 300px; height: 100px"></textarea><div style="height: 3000px"></div>
+      <script>heard = []; for (const type of ["dblclick", "auxclick", "mouseup"]) addEventListener(type, (e) => heard.push([type, e.button, e.x].join()))</script>`,
+    );
     const stillframe = await startStillframe(["sandbox", page, "--resolution", "640x480"]);
     onTestFinished(stillframe.stop);
     const client = await SandboxClient.connect(stillframe.sandbox);
@@ -112,15 +119,23 @@ describe("on a page of the user's", () => {
     await Promise.all(requests.map((request) => client.send(request)));
 
     expect(await client.evaluate("document.querySelector('textarea').value")).toBe("Grüße\n1B");
-    expect(await client.evaluate("heard")).toEqual(expect.arrayContaining(["dblclick,0,400", "auxclick,2,410", "mouseup,0,500"]));
+    expect(await client.evaluate("heard")).toEqual(
+      expect.arrayContaining(["dblclick,0,400", "auxclick,2,410", "mouseup,0,500"]),
+    );
     await expect.poll(() => client.evaluate("scrollY")).toBe(300);
     expect(Frame.decode(await client.screenshot())).toMatchObject({ width: 640, height: 480 });
   });
 
   test("names a browser that is missing or does not start", () => {
     const start = (STILLFRAME_CHROMIUM) =>
-      spawnSync(program, ["sandbox", "--no-open"], { env: { ...process.env, STILLFRAME_CHROMIUM, STILLFRAME_INSPECTORS: folder }, encoding: "utf8" });
-    expect(start("no-such-browser")).toMatchObject({ status: 2, stderr: expect.stringContaining("no-such-browser") });
+      spawnSync(program, ["sandbox", "--no-open"], {
+        env: { ...process.env, STILLFRAME_CHROMIUM, STILLFRAME_INSPECTORS: folder },
+        encoding: "utf8",
+      });
+    expect(start("no-such-browser")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("no-such-browser"),
+    });
     expect(start("false")).toMatchObject({ status: 2, stderr: expect.stringContaining("did not start") });
   });
 });
@@ -129,7 +144,9 @@ test.each(["SIGINT", "SIGTERM", "SIGKILL"])("leaves no Chromium and no profile a
   const stillframe = await startStillframe();
   onTestFinished(stillframe.stop);
   const processes = () => execFileSync("ps", ["-A", "-ww", "-o", "ppid=,args="], { encoding: "utf8" });
-  const [, profile] = new RegExp(`^ *${stillframe.process.pid} .*--user-data-dir=(\\S+)`, "m").exec(processes());
+  const [, profile] = new RegExp(`^ *${stillframe.process.pid} .*--user-data-dir=(\\S+)`, "m").exec(
+    processes(),
+  );
   expect(existsSync(profile)).toBe(true);
   stillframe.process.kill(signal);
   await expect.poll(() => processes().includes(profile) || existsSync(profile)).toBe(false);

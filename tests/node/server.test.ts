@@ -1,6 +1,16 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { get } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -16,7 +26,8 @@ beforeAll(async () => {
   folder = mkdtempSync(join(tmpdir(), "stillframe-served-"));
   mkdirSync(join(folder, "project"));
   cpSync(session, join(folder, "project/run é"), { recursive: true });
-  for (const file of ["outside.png", "project/credentials.json", "project/.env"]) writeFileSync(join(folder, file), '{"key":"secret"}');
+  for (const file of ["outside.png", "project/credentials.json", "project/.env"])
+    writeFileSync(join(folder, file), '{"key":"secret"}');
   symlinkSync(join(folder, "outside.png"), join(folder, "project/run é/frames/link.png"));
   writeFileSync(join(folder, "lone.zip"), "0123456789");
   stillframe = await startStillframe([join(folder, "project"), join(folder, "lone.zip"), "--step", "2"]);
@@ -28,7 +39,10 @@ beforeAll(async () => {
 
 /** Sends the path as it is written, which `fetch` would tidy. */
 async function request(path, headers = {}, token = stillframe.token) {
-  const [response] = await once(get(stillframe.origin, { path: `${path}?token=${token}`, headers }), "response");
+  const [response] = await once(
+    get(stillframe.origin, { path: `${path}?token=${token}`, headers }),
+    "response",
+  );
   return { status: response.statusCode, text: (await buffer(response)).toString() };
 }
 
@@ -48,7 +62,10 @@ test("lists and serves the recordings, by range too", async () => {
   expect(sources[1]).toEqual({ name: "lone.zip", files: [{ path: "lone.zip", size: 10 }] });
   const log = await request(encodeURI("/api/files/0/run é/session.jsonl"));
   expect(log.text).toBe(readFileSync(join(session, "session.jsonl"), "utf8"));
-  expect(await request("/api/files/1/lone.zip", { range: "bytes=2-4" })).toEqual({ status: 206, text: "234" });
+  expect(await request("/api/files/1/lone.zip", { range: "bytes=2-4" })).toEqual({
+    status: 206,
+    text: "234",
+  });
 });
 
 test.each([
@@ -72,20 +89,27 @@ test("does not follow a link that replaces a listed file", async () => {
   expect((await request(encodeURI(`/api/files/0/${path}`))).status).toBe(404);
 });
 
-test.each(["/api/launch", "/api/files/1/lone.zip", "/api/recorder", "/api/recorder/publish", "/api/recorder/1"])(
-  "wants the token for %s",
-  async (path) => {
-    for (const token of ["", "guess"]) expect((await request(path, {}, token)).status).toBe(401);
-  },
-);
+test.each([
+  "/api/launch",
+  "/api/files/1/lone.zip",
+  "/api/recorder",
+  "/api/recorder/publish",
+  "/api/recorder/1",
+])("wants the token for %s", async (path) => {
+  for (const token of ["", "guess"]) expect((await request(path, {}, token)).status).toBe(401);
+});
 
-test.each([{ host: "attacker.invalid" }, { host: "localhost:1" }, { origin: "http://attacker.invalid" }, { origin: "http://127.0.0.1:1" }, { origin: "null" }])(
-  "refuses %j everywhere",
-  async (headers) => {
-    for (const path of ["/demo/", "/api/launch", "/api/sandbox"]) expect((await request(path, headers)).status).toBe(403);
-    expect((await request("/demo/", { origin: stillframe.origin })).status).toBe(200);
-  },
-);
+test.each([
+  { host: "attacker.invalid" },
+  { host: "localhost:1" },
+  { origin: "http://attacker.invalid" },
+  { origin: "http://127.0.0.1:1" },
+  { origin: "null" },
+])("refuses %j everywhere", async (headers) => {
+  for (const path of ["/demo/", "/api/launch", "/api/sandbox"])
+    expect((await request(path, headers)).status).toBe(403);
+  expect((await request("/demo/", { origin: stillframe.origin })).status).toBe(200);
+});
 
 test("tells only its own user where it is", () => {
   const [beacon] = readdirSync(stillframe.inspectors);

@@ -6,7 +6,9 @@ import type { LaunchOptions } from "@playwright/test";
 
 export function onPath(...names: string[]): string | undefined {
   const folders = process.env.PATH?.split(delimiter) ?? [];
-  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+  return names
+    .flatMap((name) => folders.map((folder) => join(folder, name)))
+    .find((path) => existsSync(path));
 }
 
 export const chromiumOptions: LaunchOptions = {

@@ -28,7 +28,12 @@ function isFalling(values: number[]): boolean {
   return (values.at(-1) ?? 0) < values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-export async function withRedraw(world: Surroundings, switches: Switches, limitMs: number, act: () => Promise<unknown>): Promise<void> {
+export async function withRedraw(
+  world: Surroundings,
+  switches: Switches,
+  limitMs: number,
+  act: () => Promise<unknown>,
+): Promise<void> {
   if (!switches.enabled || !(switches.screen || switches.network)) return void (await act());
   const before = switches.screen ? await world.capture() : "";
   await act();
@@ -59,11 +64,22 @@ export async function withRedraw(world: Surroundings, switches: Switches, limitM
     const phases = { hasChangedFromInitial, consecutiveFramesStable };
     world.emit("redraw:status", {
       redraw: { enabled: switches.screen, settled: screenSettled, ...phases, diffFromInitial, diffFromLast },
-      network: { enabled: switches.network, settled: networkSettled, rxBytes: rx.at(-1) ?? 0, txBytes: tx.at(-1) ?? 0 },
+      network: {
+        enabled: switches.network,
+        settled: networkSettled,
+        rxBytes: rx.at(-1) ?? 0,
+        txBytes: tx.at(-1) ?? 0,
+      },
       timeout: { isTimeout, elapsed, max: limitMs },
     });
     if (isTimeout || (screenSettled && networkSettled)) {
-      return world.emit("redraw:complete", { screenSettled, ...phases, networkSettled, isTimeout, timeElapsed: elapsed });
+      return world.emit("redraw:complete", {
+        screenSettled,
+        ...phases,
+        networkSettled,
+        isTimeout,
+        timeElapsed: elapsed,
+      });
     }
     await sleep(500);
   }

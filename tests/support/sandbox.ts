@@ -28,7 +28,8 @@ export class SandboxClient {
     socket.on("message", (data: Buffer, isBinary) => {
       if (isBinary) return void this.frames.push({ t: data.readDoubleLE(0), png: data.subarray(8) });
       const message = JSON.parse(data.toString()) as Reply & { type?: string; requestId: string };
-      if (message.type === "stillframe.network") this.traffic.push({ t: message.t, ...(message.out as Traffic) });
+      if (message.type === "stillframe.network")
+        this.traffic.push({ t: message.t, ...(message.out as Traffic) });
       this.#answerers.get(message.requestId)?.(message);
       this.#answerers.delete(message.requestId);
     });

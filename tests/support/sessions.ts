@@ -12,13 +12,19 @@ export function sessionText(folder: string): string {
 }
 
 export function sessionLines(folder: string, type?: string): Line[] {
-  const lines = sessionText(folder).trim().split("\n").map((line) => JSON.parse(line) as Line);
+  const lines = sessionText(folder)
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line) as Line);
   return lines.filter((line) => type === undefined || line.type === type);
 }
 
 /** What a command prints with `--json`. A finding is no error. */
 export function stillframeJson(...args: string[]): unknown {
-  const { status, stdout, stderr } = spawnSync(program, [...args, "--json"], { encoding: "utf8", maxBuffer: 1 << 28 });
+  const { status, stdout, stderr } = spawnSync(program, [...args, "--json"], {
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
   if (status !== 0 && status !== 1) throw new Error(stderr);
   return JSON.parse(stdout);
 }

@@ -24,6 +24,7 @@ export interface Options {
 }
 
 export interface Found {
+  found(): boolean;
   click(): Promise<void>;
 }
 
@@ -69,7 +70,9 @@ export class StandInClient {
     captureScreenImage: () => this.sandbox.send({ type: "system.screenshot" }),
     captureScreenPNG: async (scale: number): Promise<string> => {
       const { base64, s3Key } = await this.sandbox.send({ type: "system.screenshot" });
-      const frame = Frame.decode(this.options.uploads?.get(String(s3Key)) ?? Buffer.from(String(base64), "base64"));
+      const frame = Frame.decode(
+        this.options.uploads?.get(String(s3Key)) ?? Buffer.from(String(base64), "base64"),
+      );
       const path = join(this.#temporary, `${++this.#files}.png`);
       writeFileSync(path, frame.shrink(Math.floor(1366 * scale), Math.floor(768 * scale)).png());
       return path;
@@ -84,7 +87,11 @@ export class StandInClient {
       }));
       const cached = this.#wasAskedBefore(request.element);
       if (path !== "find") return { elements, cached };
-      const hit = { cacheHit: true, cacheStrategy: "exact", cachedImageUrl: `https://cache.invalid/1.png?sig=${SIGNATURE}` };
+      const hit = {
+        cacheHit: true,
+        cacheStrategy: "exact",
+        cachedImageUrl: `https://cache.invalid/1.png?sig=${SIGNATURE}`,
+      };
       return { ...elements[0], ...(cached ? hit : {}) };
     },
   };
@@ -111,6 +118,7 @@ export class StandInClient {
   async find(element: string): Promise<Found> {
     const { coordinates } = await this.#ask("find", element, { elementSimilarity: 0.8 });
     return {
+      found: () => coordinates !== undefined,
       click: async () => {
         if (!coordinates) throw new Error(`Element "${element}" not found.`);
         await this.commands?.click({ ...(coordinates as { x: number; y: number }), prompt: element });
@@ -140,9 +148,11 @@ export class StandInClient {
 
   createCommands() {
     return {
-      click: ({ redraw, ...where }: { x: number; y: number } & CommandOptions) => this.#act({ type: "leftClick", ...where }, redraw),
+      click: ({ redraw, ...where }: { x: number; y: number } & CommandOptions) =>
+        this.#act({ type: "leftClick", ...where }, redraw),
       type: (text: string, { redraw }: CommandOptions) => this.#act({ type: "write", text }, redraw),
-      "press-keys": (keys: string[], { redraw }: CommandOptions) => this.#act({ type: "press", keys }, redraw),
+      "press-keys": (keys: string[], { redraw }: CommandOptions) =>
+        this.#act({ type: "press", keys }, redraw),
       assert: async (claim: string, sent: Fields): Promise<true> => {
         await this.system.captureScreenImage();
         const holds = (await this.#boxesOf(claim)).length > 0;
@@ -155,7 +165,11 @@ export class StandInClient {
 
   #act(message: Fields, own: Redraw | undefined): Promise<void> {
     const redraw = typeof own === "object" ? own : this.options.redraw;
-    const { enabled = true, screenRedraw = true, networkMonitor = false } = typeof redraw === "object" ? redraw : { enabled: !!redraw };
+    const {
+      enabled = true,
+      screenRedraw = true,
+      networkMonitor = false,
+    } = typeof redraw === "object" ? redraw : { enabled: !!redraw };
     const switches: Switches = { enabled, screen: screenRedraw, network: networkMonitor };
     const world = {
       capture: () => this.system.captureScreenPNG(0.25),
@@ -167,12 +181,20 @@ export class StandInClient {
 
   async #ask(path: string, element: string, extra: Fields): Promise<Fields> {
     const image = await this.system.captureScreenImage();
-    return this.apiClient.req(path, { element, ...image, threshold: 0.05, cacheKey: this.options.cacheKey, ...extra });
+    return this.apiClient.req(path, {
+      element,
+      ...image,
+      threshold: 0.05,
+      cacheKey: this.options.cacheKey,
+      ...extra,
+    });
   }
 
   #boxesOf(description: string): Promise<Rect[]> {
     const selector = JSON.stringify(SELECTORS[description] ?? "nothing");
-    return this.page.evaluate(`[...document.querySelectorAll(${selector})].map((it) => it.getBoundingClientRect().toJSON())`);
+    return this.page.evaluate(
+      `[...document.querySelectorAll(${selector})].map((it) => it.getBoundingClientRect().toJSON())`,
+    );
   }
 
   #wasAskedBefore(description: unknown): boolean {

@@ -21,7 +21,8 @@ export async function startUploads(apiKey: string): Promise<Uploads> {
     const { pathname, searchParams } = new URL(request.url ?? "", apiRoot);
     if (pathname === "/api/v7/runner/download-url") {
       const body = (await json(request)) as { apiKey: string; s3Key: string };
-      if (body.apiKey === apiKey) return response.end(JSON.stringify({ downloadUrl: `${apiRoot}/${body.s3Key}?sig=${SIGNATURE}` }));
+      if (body.apiKey === apiKey)
+        return response.end(JSON.stringify({ downloadUrl: `${apiRoot}/${body.s3Key}?sig=${SIGNATURE}` }));
     } else if (searchParams.get("sig") === SIGNATURE) {
       return response.end(stored[Number(pathname.slice(1))]);
     }

@@ -29,7 +29,11 @@ async function freePort(): Promise<number> {
 }
 
 /** Waits until the program says something that matches. */
-function heard(program: ChildProcessWithoutNullStreams, stream: "stdout" | "stderr", pattern: RegExp): Promise<string> {
+function heard(
+  program: ChildProcessWithoutNullStreams,
+  stream: "stdout" | "stderr",
+  pattern: RegExp,
+): Promise<string> {
   return new Promise((resolve, reject) => {
     let said = "";
     program[stream].on("data", (text: Buffer) => pattern.test((said += text.toString())) && resolve(said));
@@ -54,7 +58,9 @@ export async function startDesktop({ token }: { token?: string } = {}): Promise<
 
   const vncPort = await freePort();
   const login = "-SecurityTypes VncAuth -PasswordFile password";
-  const server = start(`Xtigervnc -displayfd 1 -geometry 800x600 -localhost -nolisten tcp -rfbport ${vncPort} ${login}`);
+  const server = start(
+    `Xtigervnc -displayfd 1 -geometry 800x600 -localhost -nolisten tcp -rfbport ${vncPort} ${login}`,
+  );
   server.stderr.resume();
   env.DISPLAY = `:${(await heard(server, "stdout", /\d+\n/)).trim()}`;
 
@@ -68,7 +74,8 @@ export async function startDesktop({ token }: { token?: string } = {}): Promise<
     socket: `ws://${host}/websockify${query}`,
     page: `http://${host}/vnc_lite.html${query}`,
     password,
-    showWindow: (colour, geometry = "300x200+40+40") => void start(`xlogo -geometry ${geometry} -bw 0 -bg ${colour} -fg ${colour}`),
+    showWindow: (colour, geometry = "300x200+40+40") =>
+      void start(`xlogo -geometry ${geometry} -bw 0 -bg ${colour} -fg ${colour}`),
     resize: (size) => void execFileSync("xrandr", ["-s", size], { env }),
     async stop() {
       for (const program of programs) if (program.kill()) await once(program, "exit");

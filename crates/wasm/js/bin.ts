@@ -17,7 +17,9 @@ function findProgram(): string {
   try {
     return createRequire(import.meta.url).resolve(`${platformPackage}/${name}`);
   } catch {
-    fail(`${platformPackage} is not installed. Install stillframe again with its optional dependencies, or build it with cargo.`);
+    fail(
+      `${platformPackage} is not installed. Install stillframe again with its optional dependencies, or build it with cargo.`,
+    );
   }
 }
 

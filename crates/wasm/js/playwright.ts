@@ -2,7 +2,13 @@ import type { Page } from "playwright-core";
 import { streamFrames } from "./playwright/frames.js";
 import { screenOf } from "./playwright/screen.js";
 import { Steps } from "./playwright/steps.js";
-import { type RecordArguments, type Recorder, type Recording, type Subject, startRecording } from "./record/recorder.js";
+import {
+  type RecordArguments,
+  type Recorder,
+  type Recording,
+  type Subject,
+  startRecording,
+} from "./record/recorder.js";
 import { beforeClosing, callerLocation, complain } from "./record/spy.js";
 import { type Screenshot, type SettleOptions, type Settled, settleOn } from "./settle.js";
 
@@ -20,8 +26,17 @@ export function record(page: Page, ...args: RecordArguments): Recording {
 }
 
 /** Runs the action, and waits until the screen is at rest. */
-export function settle<Value>(target: Page | Screenshot, action: () => Value, options?: SettleOptions): Promise<Settled<Awaited<Value>>> {
-  return settleOn(typeof target === "function" ? target : screenOf(target), action, options, callerLocation());
+export function settle<Value>(
+  target: Page | Screenshot,
+  action: () => Value,
+  options?: SettleOptions,
+): Promise<Settled<Awaited<Value>>> {
+  return settleOn(
+    typeof target === "function" ? target : screenOf(target),
+    action,
+    options,
+    callerLocation(),
+  );
 }
 
 function watch(page: Page, recorder: Recorder): void {
@@ -33,7 +48,8 @@ function watch(page: Page, recorder: Recorder): void {
   screen.onTraffic = (counters) => recorder.traffic(counters);
   recorder.traffic(screen.counters());
   steps.attach();
-  for (const closable of [page, page.context(), browser]) if (closable) beforeClosing(closable, "close", () => recorder.stop());
+  for (const closable of [page, page.context(), browser])
+    if (closable) beforeClosing(closable, "close", () => recorder.stop());
   page.on("close", () => void recorder.stop());
 
   const stream = async (): Promise<void> => {

@@ -32,10 +32,16 @@ const LOOK_LIMIT_MS = 30_000;
 
 /** A screen keeps its waiter, which learns from one wait to the next what moves by itself. */
 const idleWaiters = new WeakMap<Screen, { waiter: Waiter; size: string }>();
-const screenOfFunction = oneEach((screenshot: Screenshot): Screen => ({ screenshot: async () => screenshot() }));
+const screenOfFunction = oneEach((screenshot: Screenshot): Screen => ({
+  screenshot: async () => screenshot(),
+}));
 
 /** Runs the action, and waits until the screen is at rest. */
-export function settle<Value>(screenshot: Screenshot, action: () => Value, options?: SettleOptions): Promise<Settled<Awaited<Value>>> {
+export function settle<Value>(
+  screenshot: Screenshot,
+  action: () => Value,
+  options?: SettleOptions,
+): Promise<Settled<Awaited<Value>>> {
   return settleOn(screenshot, action, options);
 }
 
@@ -87,11 +93,17 @@ function spread({ at, image, network }: Look): Parameters<Waiter["observe"]> {
   return [at, image, network?.rx, network?.tx, network?.pending];
 }
 
-async function look(screen: Screen, waiter: Waiter, signal?: AbortSignal): Promise<Look & { failure?: unknown }> {
+async function look(
+  screen: Screen,
+  waiter: Waiter,
+  signal?: AbortSignal,
+): Promise<Look & { failure?: unknown }> {
   const seen: Look & { failure?: unknown } = { at: 0 };
   try {
-    if (waiter.needsNetwork()) seen.network = await unlessAborted(async () => screen.network?.().catch(() => undefined), signal);
-    if (waiter.needsScreen()) seen.image = await unlessAborted(() => screenshotOf(screen), signal, LOOK_LIMIT_MS);
+    if (waiter.needsNetwork())
+      seen.network = await unlessAborted(async () => screen.network?.().catch(() => undefined), signal);
+    if (waiter.needsScreen())
+      seen.image = await unlessAborted(() => screenshotOf(screen), signal, LOOK_LIMIT_MS);
   } catch (failure) {
     signal?.throwIfAborted();
     seen.failure = failure;
@@ -102,7 +114,8 @@ async function look(screen: Screen, waiter: Waiter, signal?: AbortSignal): Promi
 
 async function screenshotOf(screen: Screen): Promise<Uint8Array> {
   const image = await screen.screenshot();
-  if (!ArrayBuffer.isView(image)) throw new TypeError("a screenshot must be the bytes of a PNG, JPEG or WebP, as a Uint8Array");
+  if (!ArrayBuffer.isView(image))
+    throw new TypeError("a screenshot must be the bytes of a PNG, JPEG or WebP, as a Uint8Array");
   return image;
 }
 
@@ -112,13 +125,18 @@ function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return unlessAborted(asleep, signal).finally(() => clearTimeout(timer));
 }
 
-async function unlessAborted<Value>(work: () => Promise<Value>, signal?: AbortSignal, limitMs?: number): Promise<Value> {
+async function unlessAborted<Value>(
+  work: () => Promise<Value>,
+  signal?: AbortSignal,
+  limitMs?: number,
+): Promise<Value> {
   signal?.throwIfAborted();
   const done = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
   const cutShort = new Promise<never>((_, reject) => {
     signal?.addEventListener("abort", () => reject(signal.reason), { signal: done.signal });
-    if (limitMs) timer = setTimeout(() => reject(new Error(`no screenshot came within ${limitMs / 1000} s`)), limitMs);
+    if (limitMs)
+      timer = setTimeout(() => reject(new Error(`no screenshot came within ${limitMs / 1000} s`)), limitMs);
   });
   try {
     return await Promise.race([work(), cutShort]);

@@ -15,7 +15,10 @@ export function record(testdriver: TestDriverClient, ...args: RecordArguments): 
     header: {
       producer: "stillframe/testdriver",
       os: client.os ?? "linux",
-      options: { ...settingsIn(client.options), ...(client._cacheExplicitlyDisabled ? { cache: false } : {}) },
+      options: {
+        ...settingsIn(client.options),
+        ...(client._cacheExplicitlyDisabled ? { cache: false } : {}),
+      },
     },
     isReachable: () => client.connected !== false,
     context: client.__vitestContext?.context,
@@ -29,5 +32,10 @@ export function settle<Value>(
   action: () => Value,
   options?: SettleOptions,
 ): Promise<Settled<Awaited<Value>>> {
-  return settleOn(typeof target === "function" ? target : screenOf(target as Client), action, options, callerLocation());
+  return settleOn(
+    typeof target === "function" ? target : screenOf(target as Client),
+    action,
+    options,
+    callerLocation(),
+  );
 }

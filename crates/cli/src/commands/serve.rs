@@ -16,6 +16,12 @@ pub struct Args {
     /// Open on this step
     #[arg(long, value_name = "N", requires = "paths")]
     step: Option<u32>,
+    /// Open on this cache lookup of the last recording
+    #[arg(long, value_name = "N", requires = "paths")]
+    lookup: Option<u32>,
+    /// Which page of a trace that has several, from 1 [default: the busiest]
+    #[arg(long, value_name = "N", requires = "paths")]
+    page: Option<u32>,
     #[command(flatten)]
     server: server::Options,
 }
@@ -23,7 +29,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let sources = args.paths.iter().map(|path| Source::list(path)).collect::<Result<Vec<_>>>()?;
     let sandbox = if sources.is_empty() { demo() } else { None };
-    server::run(args.server, Content { sources, step: args.step, sandbox })?;
+    let choices = [("step", args.step), ("lookup", args.lookup), ("page", args.page)];
+    let view = choices.iter().filter_map(|(name, number)| Some(format!("{name}={}", (*number)?)));
+    server::run(args.server, Content { sources, view: view.collect(), sandbox })?;
     Ok(Outcome::Fine)
 }
 

@@ -93,7 +93,9 @@ fn needed_by(recordings: &[Recording], disk: &Disk) -> Result<Vec<String>> {
     if sessions.is_empty() && traces.is_empty() {
         return Ok(needed);
     }
-    let is_under = |folders: &HashSet<&Path>, path: &str| Path::new(path).ancestors().any(|above| folders.contains(above));
+    let is_under = |folders: &HashSet<&Path>, path: &str| {
+        Path::new(path).ancestors().any(|above| folders.contains(above))
+    };
     let is_of_session = |path: &str| {
         let extension = Path::new(path).extension().unwrap_or_default();
         SESSION_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))

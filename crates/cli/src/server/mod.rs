@@ -48,7 +48,8 @@ pub struct Sandbox {
 #[derive(Default)]
 pub struct Content {
     pub sources: Vec<Source>,
-    pub step: Option<u32>,
+    /// The pairs of the address's fragment, such as `step=3`.
+    pub view: Vec<String>,
     pub sandbox: Option<Sandbox>,
 }
 
@@ -76,8 +77,8 @@ pub async fn run(options: Options, content: Content) -> Result<()> {
     let _beacon = beacon::light(&access.address("ws", "api/recorder/publish"))
         .inspect_err(|error| eprintln!("Running tests will not show up live: {error:#}"));
     let serving = async {
-        let fragment = content.step.map(|step| format!("#step={step}")).unwrap_or_default();
-        let inspector = access.address("http", "") + &fragment;
+        let mark = if content.view.is_empty() { "" } else { "#" };
+        let inspector = access.address("http", "") + mark + &content.view.join("&");
         let mut addresses = format!("Inspector: {inspector}\n");
         if let Some(Sandbox { chromium, url, resolution }) = content.sandbox {
             let url = url.unwrap_or_else(|| access.origin() + "/demo/");

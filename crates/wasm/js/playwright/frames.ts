@@ -14,7 +14,11 @@ export function fromUnixMs(time: number): number {
   return performance.now() - Math.max(0, Date.now() - time);
 }
 
-export async function streamFrames(devtools: CDPSession, screen: PageScreen, recorder: Recorder): Promise<void> {
+export async function streamFrames(
+  devtools: CDPSession,
+  screen: PageScreen,
+  recorder: Recorder,
+): Promise<void> {
   let newest = { at: -Infinity, data: "", isWritten: true };
   let writtenAt = -Infinity;
   let resolution = screen.resolution();

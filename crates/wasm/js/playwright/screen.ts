@@ -19,8 +19,14 @@ export class PageScreen implements Screen {
 
   constructor(private readonly page: Page) {
     this.#screenshot = page.screenshot.bind(page);
-    this.devtools = page.context().newCDPSession(page).catch(() => undefined);
-    page.on("request", harmless((request) => this.#onRequest(request)));
+    this.devtools = page
+      .context()
+      .newCDPSession(page)
+      .catch(() => undefined);
+    page.on(
+      "request",
+      harmless((request) => this.#onRequest(request)),
+    );
     page.on("requestfinished", (request) => void this.#onEnd(request));
     page.on("requestfailed", (request) => void this.#onEnd(request));
     page.on("websocket", (socket) => {

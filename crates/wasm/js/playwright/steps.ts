@@ -6,7 +6,10 @@ import { keysLabel } from "../record/secrets.js";
 import { type Observer, callerLocation, spy } from "../record/spy.js";
 import { fromUnixMs } from "./frames.js";
 
-const ON_ELEMENTS = "click dblclick tap hover check uncheck setChecked fill type pressSequentially press selectOption setInputFiles dragTo dragAndDrop".split(" ");
+const ON_ELEMENTS =
+  "click dblclick tap hover check uncheck setChecked fill type pressSequentially press selectOption setInputFiles dragTo dragAndDrop".split(
+    " ",
+  );
 const NAVIGATIONS = ["goto", "reload", "goBack", "goForward"];
 const TYPING = ["fill", "type", "pressSequentially", "insertText"];
 /** TestDriver's names, where it has the same step. */
@@ -31,10 +34,16 @@ export class Steps {
   attach(): void {
     const { page } = this;
     stepsOfPage.set(page, this);
-    for (const name of ON_ELEMENTS) spy(page, name, ([selector, value]) => this.#onCall(name, String(selector), value));
-    for (const name of NAVIGATIONS) spy(page, name, ([url]) => this.#onCall(name, typeof url === "string" ? url.split(/[?#]/)[0] : undefined));
-    for (const name of ["type", "insertText", "press"]) spy(page.keyboard, name, ([value]) => this.#onCall(name, undefined, value));
-    for (const name of ["click", "dblclick", "move", "wheel"]) spy(page.mouse, name, (args) => this.#onCall(name, args.slice(0, 2).join(", ")));
+    for (const name of ON_ELEMENTS)
+      spy(page, name, ([selector, value]) => this.#onCall(name, String(selector), value));
+    for (const name of NAVIGATIONS)
+      spy(page, name, ([url]) =>
+        this.#onCall(name, typeof url === "string" ? url.split(/[?#]/)[0] : undefined),
+      );
+    for (const name of ["type", "insertText", "press"])
+      spy(page.keyboard, name, ([value]) => this.#onCall(name, undefined, value));
+    for (const name of ["click", "dblclick", "move", "wheel"])
+      spy(page.mouse, name, (args) => this.#onCall(name, args.slice(0, 2).join(", ")));
     spy(page, "screenshot", () => this.#onCall("screenshot"));
 
     // Locators are made all the time, so their class is watched, once for all pages.
@@ -61,7 +70,11 @@ export class Steps {
       devtools.send("Page.enable"),
       devtools.send("Runtime.enable"),
       devtools.send("Runtime.addBinding", { name: "stillframeInput", executionContextName: WORLD }),
-      devtools.send("Page.addScriptToEvaluateOnNewDocument", { source: INPUT_LISTENER, worldName: WORLD, runImmediately: true }),
+      devtools.send("Page.addScriptToEvaluateOnNewDocument", {
+        source: INPUT_LISTENER,
+        worldName: WORLD,
+        runImmediately: true,
+      }),
     ]);
   }
 
@@ -78,7 +91,13 @@ export class Steps {
       this.#running = undefined;
       recorder.commandEnded(error);
       if (error !== undefined) return;
-      recorder.action({ t: recorder.time(), inputAt: recorder.time(call.inputAt ?? call.began), command, label, location });
+      recorder.action({
+        t: recorder.time(),
+        inputAt: recorder.time(call.inputAt ?? call.began),
+        command,
+        label,
+        location,
+      });
     };
   }
 }

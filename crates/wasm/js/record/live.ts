@@ -15,7 +15,10 @@ function newestInspector(): string | undefined {
   const running = (name: string): { url: string; since: number }[] => {
     try {
       const { uid, mtimeMs } = statSync(join(folder, name));
-      const { pid, url } = JSON.parse(readFileSync(join(folder, name), "utf8")) as { pid: number; url: string };
+      const { pid, url } = JSON.parse(readFileSync(join(folder, name), "utf8")) as {
+        pid: number;
+        url: string;
+      };
       // This sends no signal. It throws if the process is gone, and its port may be another's.
       process.kill(pid, 0);
       const isOurs = uid === (process.getuid?.() ?? uid) && new URL(url).hostname === "127.0.0.1";

@@ -45,7 +45,11 @@ const RECENT_LOOKS = 24;
 const RECENT_SPACING_MS = 100;
 
 /** Makes one recording for a screen, however often it is asked, and never throws. */
-export function startRecording(subject: () => Subject, args: RecordArguments, attach: (recorder: Recorder) => void): Recording {
+export function startRecording(
+  subject: () => Subject,
+  args: RecordArguments,
+  attach: (recorder: Recorder) => void,
+): Recording {
   const start = harmless(() => {
     const { context, ...rest } = subject();
     if (rest.screen.witness instanceof Recorder) return rest.screen.witness;
@@ -94,7 +98,11 @@ export class Recorder implements Recording, Witness {
     };
     const parent = options.dir ?? process.env.STILLFRAME_DIR ?? ".stillframe";
     this.#writer = new SessionWriter(parent, header, options.live ?? true);
-    this.sampler = new Sampler(screen, () => !this.isStreaming && subject.isReachable(), (look) => this.sampled(look));
+    this.sampler = new Sampler(
+      screen,
+      () => !this.isStreaming && subject.isReachable(),
+      (look) => this.sampled(look),
+    );
     if (options.sampleMs !== false) this.sampler.run(options.sampleMs ?? 200).catch(complain);
     screen.witness = this;
     test?.onFinished?.(() => this.stop());
@@ -116,7 +124,8 @@ export class Recorder implements Recording, Witness {
   traffic(network: Counters, at?: number): void {
     const traffic = JSON.stringify(network);
     // A stream's totals hold until the next. A repeated sample shows that nothing came between.
-    if (!this.isStreaming || traffic !== this.#traffic) this.write({ type: "network", t: this.time(at), ...network });
+    if (!this.isStreaming || traffic !== this.#traffic)
+      this.write({ type: "network", t: this.time(at), ...network });
     this.#traffic = traffic;
   }
 
@@ -124,7 +133,12 @@ export class Recorder implements Recording, Witness {
   action(fields: { t: number; command: string; label?: string } & Record<string, unknown>): string {
     const id = String(++this.#actions);
     for (const entry of this.#held?.splice(0) ?? []) this.write(entry);
-    this.writeOfAction({ type: "action", id, ...fields, label: fields.label && this.secrets.scrub(fields.label) });
+    this.writeOfAction({
+      type: "action",
+      id,
+      ...fields,
+      label: fields.label && this.secrets.scrub(fields.label),
+    });
     this.sampler.stepped();
     this.#recent = [];
     return id;
@@ -171,11 +185,19 @@ export class Recorder implements Recording, Witness {
         const step = this.#held?.[0];
         this.#held = undefined;
         action = step?.id;
-        if (step) this.write({ ...step, t, location: location ?? step.location, options: { settle: settings }, before: baseline?.image });
+        if (step)
+          this.write({
+            ...step,
+            t,
+            location: location ?? step.location,
+            options: { settle: settings },
+            before: baseline?.image,
+          });
       },
       polled: (look) => {
         this.saw(look);
-        if (action) this.write({ type: "poll", t: this.time(look.at), action, image: look.image, ...look.network });
+        if (action)
+          this.write({ type: "poll", t: this.time(look.at), action, image: look.image, ...look.network });
       },
       ended: () => {
         for (const entry of this.#held ?? []) this.write(entry);
@@ -194,7 +216,10 @@ export class Recorder implements Recording, Witness {
     const result = given ?? this.test?.result() ?? {};
     const passed = result.passed ?? (result.error === undefined ? undefined : false);
     const failure = passed ? undefined : (result.error ?? this.#lastFailure?.error);
-    const error = failure === undefined ? undefined : { t: this.#lastFailure?.t ?? this.time(), message: this.#describe(failure) };
+    const error =
+      failure === undefined
+        ? undefined
+        : { t: this.#lastFailure?.t ?? this.time(), message: this.#describe(failure) };
     const hasFailed = passed === false || error !== undefined;
     if (hasFailed && this.options.sampleMs !== false && this.subject.isReachable()) {
       this.sampler.stepped();
@@ -206,7 +231,8 @@ export class Recorder implements Recording, Witness {
     this.#hasEnded = true;
     this.subject.screen.witness = undefined;
     await this.#writer.close();
-    if (hasFailed) console.error(`To see why it failed: npx stillframe ${shellWord(fromWorkingFolder(this.path))}`);
+    if (hasFailed)
+      console.error(`To see why it failed: npx stillframe ${shellWord(fromWorkingFolder(this.path))}`);
   }
 
   /** Only the first line: the rest holds logs and diffs, which can hold anything. */

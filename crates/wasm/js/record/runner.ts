@@ -69,6 +69,7 @@ function ofPlaywright(info: PlaywrightTestInfo): RunningTest {
     name: info.titlePath.slice(1).join(" > "),
     file: fromWorkingFolder(info.file),
     attempt: info.retry + 1,
-    result: () => (info.status === "skipped" ? {} : { passed: info.status === "passed", error: info.errors[0] }),
+    result: () =>
+      info.status === "skipped" ? {} : { passed: info.status === "passed", error: info.errors[0] },
   };
 }

@@ -26,7 +26,10 @@ export class Sampler {
       const isEager = now - this.#stepAt < EAGER_MS && !failed;
       if (this.#isFree() && (isEager || now - lookedAt >= IDLE_INTERVAL_MS)) {
         lookedAt = now;
-        failed = await this.#look().then(() => false, () => true);
+        failed = await this.#look().then(
+          () => false,
+          () => true,
+        );
       }
       // The pause is never skipped, so a slow sandbox is left time for the test's own requests.
       await sleep(Math.max(intervalMs / 2, now + intervalMs - performance.now()), undefined, { ref: false });

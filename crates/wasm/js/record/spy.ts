@@ -35,7 +35,9 @@ export function complain(error: unknown): void {
   hasComplained = true;
 }
 
-export function harmless<Args extends unknown[], Value>(work: (...args: Args) => Value): (...args: Args) => Value | undefined {
+export function harmless<Args extends unknown[], Value>(
+  work: (...args: Args) => Value,
+): (...args: Args) => Value | undefined {
   return (...args) => {
     try {
       return work(...args);
@@ -80,7 +82,8 @@ export function callerLocation(): string | undefined {
   const frames = new Error().stack?.split("\n") ?? [];
   Error.stackTraceLimit = limit;
   for (const frame of frames) {
-    const [, place, line] = /^\s*at (?:async )?(?:.*? \()?((?:file:|\/|\w:[\\/]).*):(\d+):\d+\)?$/.exec(frame) ?? [];
+    const [, place, line] =
+      /^\s*at (?:async )?(?:.*? \()?((?:file:|\/|\w:[\\/]).*):(\d+):\d+\)?$/.exec(frame) ?? [];
     const file = place?.startsWith("file:") ? fileURLToPath(place) : place;
     if (file && !file.startsWith(PACKAGE_FOLDER) && !file.includes("node_modules")) {
       return `${fromWorkingFolder(file)}:${line}`;

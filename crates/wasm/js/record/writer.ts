@@ -43,7 +43,8 @@ export class SessionWriter {
     const saveAndAppend = async (): Promise<void> => {
       const [image, before] = [this.#save(await entry.image), this.#save(await entry.before)];
       if (entry.type === "frame" && !image) return;
-      const error = entry.type === "poll" && entry.image && !image ? "the screenshot could not be fetched" : entry.error;
+      const error =
+        entry.type === "poll" && entry.image && !image ? "the screenshot could not be fetched" : entry.error;
       this.#append({ ...entry, image, before, error });
     };
     this.#written = this.#written.then(saveAndAppend).catch(complain);

@@ -58,7 +58,9 @@ export function fieldsOf(value: unknown): Fields {
 
 /** Just the redraw and cache options. The rest may hold keys, or anything at all. */
 export function settingsIn(options: unknown): Fields | undefined {
-  const settings = Object.entries(fieldsOf(options)).filter(([name]) => /^(redraw|cache(?!Hit)|threshold|timeout)/.test(name));
+  const settings = Object.entries(fieldsOf(options)).filter(([name]) =>
+    /^(redraw|cache(?!Hit)|threshold|timeout)/.test(name),
+  );
   return settings.length > 0 ? Object.fromEntries(settings) : undefined;
 }
 

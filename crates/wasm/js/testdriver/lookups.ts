@@ -9,7 +9,11 @@ export function lookupCommand(path: unknown): "find" | "findAll" | undefined {
 }
 
 export function lookupFields(request: Fields, reply: Fields): Fields {
-  const elements = Array.isArray(reply.elements) ? reply.elements.map(fieldsOf) : reply.coordinates ? [reply] : [];
+  const elements = Array.isArray(reply.elements)
+    ? reply.elements.map(fieldsOf)
+    : reply.coordinates
+      ? [reply]
+      : [];
   return {
     cacheKey: request.cacheKey ?? undefined,
     sent: { screen: request.threshold, element: request.elementSimilarity },
@@ -28,7 +32,9 @@ export function lookupFields(request: Fields, reply: Fields): Fields {
 /** The SDK's types and its docs write a box differently, and a reply may have none. */
 function boxOf(element: Fields): Rect[] {
   const numbers = (value: unknown, names: string): [number, number, number, number] => {
-    const [a = NaN, b = NaN, c = NaN, d = NaN] = names.split(" ").map((name) => Number(fieldsOf(value)[name] ?? NaN));
+    const [a = NaN, b = NaN, c = NaN, d = NaN] = names
+      .split(" ")
+      .map((name) => Number(fieldsOf(value)[name] ?? NaN));
     return [a, b, c, d];
   };
   const [x, y, width, height] = numbers(element.boundingBox, "x y width height");
@@ -41,5 +47,7 @@ function boxOf(element: Fields): Rect[] {
     { x: centreX - ownWidth / 2, y: centreY - ownHeight / 2, width: ownWidth, height: ownHeight },
     { x: cornerX, y: cornerY, width: 2 * (centreX - cornerX), height: 2 * (centreY - cornerY) },
   ];
-  return candidates.filter((box) => Number.isFinite(box.x + box.y) && box.width > 0 && box.height > 0).slice(0, 1);
+  return candidates
+    .filter((box) => Number.isFinite(box.x + box.y) && box.width > 0 && box.height > 0)
+    .slice(0, 1);
 }

@@ -9,10 +9,19 @@ import { keysLabel } from "../record/secrets.js";
 import { type Observer, beforeClosing, callerLocation, harmless, spy } from "../record/spy.js";
 import type { Picture } from "../record/writer.js";
 import type { Counters } from "../screen.js";
-import { type Client, type Fields, countersOf, fieldsOf, imageOf, ownRequests, settingsIn } from "./client.js";
+import {
+  type Client,
+  type Fields,
+  countersOf,
+  fieldsOf,
+  imageOf,
+  ownRequests,
+  settingsIn,
+} from "./client.js";
 import { lookupCommand, lookupFields } from "./lookups.js";
 
-const CLIENT_METHODS = "find findAll assert click hover type pressKeys scroll focusApplication hoverText hoverImage matchImage scrollUntilText scrollUntilImage";
+const CLIENT_METHODS =
+  "find findAll assert click hover type pressKeys scroll focusApplication hoverText hoverImage matchImage scrollUntilText scrollUntilImage";
 const INPUT_COMMANDS = ["click", "hover", "type", "press-keys", "scroll", "focus-application"];
 const COMMAND_OF_INPUT: Record<string, string | undefined> = {
   leftClick: "click",
@@ -53,9 +62,14 @@ export class Watcher {
 
   attach(): void {
     const { client, recorder } = this;
-    for (const key of [client.config?.TD_API_KEY, client.sandbox.apiKey, client.options?.apiKey]) recorder.secrets.credential(key);
+    for (const key of [client.config?.TD_API_KEY, client.sandbox.apiKey, client.options?.apiKey])
+      recorder.secrets.credential(key);
     for (const method of CLIENT_METHODS.split(" ")) {
-      spy(client, method, ([, options]) => void (this.#call = { location: callerLocation(), options: settingsIn(options) }));
+      spy(
+        client,
+        method,
+        ([, options]) => void (this.#call = { location: callerLocation(), options: settingsIn(options) }),
+      );
     }
     spy(client.sandbox, "send", ([request]) => this.#onRequest(fieldsOf(request)));
     spy(client.system, "captureScreenPNG", () => () => void (this.#seen.image = this.#shot?.image));
@@ -64,12 +78,23 @@ export class Watcher {
     // Connecting replaces `commands`.
     let commands = this.#watchCommands(client.commands);
     const set = (replacement: object | null): void => void (commands = this.#watchCommands(replacement));
-    Object.defineProperty(client, "commands", { get: () => commands, set, enumerable: true, configurable: true });
+    Object.defineProperty(client, "commands", {
+      get: () => commands,
+      set,
+      enumerable: true,
+      configurable: true,
+    });
 
-    const on = (event: string, listener: (data: unknown) => void): unknown => client.getEmitter().on(event, harmless(listener));
+    const on = (event: string, listener: (data: unknown) => void): unknown =>
+      client.getEmitter().on(event, harmless(listener));
     on("redraw:status", (status) => this.#onPoll(fieldsOf(status)));
     on("redraw:complete", (data) => {
-      recorder.writeOfAction({ type: "sdk", t: this.#waitTime(fieldsOf(data).timeElapsed), event: "redraw:complete", data });
+      recorder.writeOfAction({
+        type: "sdk",
+        t: this.#waitTime(fieldsOf(data).timeElapsed),
+        event: "redraw:complete",
+        data,
+      });
       this.#leaveWait();
     });
     // An assertion's cache hit shows nowhere else.
@@ -86,7 +111,9 @@ export class Watcher {
   }
 
   #onCommand(name: string, args: unknown[]): ReturnType<Observer> {
-    const given = fieldsOf(args.findLast((argument) => typeof argument === "object" && !Array.isArray(argument)));
+    const given = fieldsOf(
+      args.findLast((argument) => typeof argument === "object" && !Array.isArray(argument)),
+    );
     const options = settingsIn(given);
     // An element's click does not pass through the client's methods.
     const location = (given.prompt ? callerLocation() : undefined) ?? this.#call.location;
@@ -130,7 +157,15 @@ export class Watcher {
     if (command === "hover" && this.#command?.variant === "mouseUp") return;
     const { options, location = this.#call.location } = this.#command ?? {};
     const t = this.recorder.time();
-    const id = this.recorder.action({ t, command, label: labelOf(request), location, options, inputAt, before: this.#seen.image });
+    const id = this.recorder.action({
+      t,
+      command,
+      label: labelOf(request),
+      location,
+      options,
+      inputAt,
+      before: this.#seen.image,
+    });
     this.#action = { id, t };
     this.#seen = {};
   }
@@ -139,7 +174,15 @@ export class Watcher {
     const t = this.#waitTime(fieldsOf(status.timeout).elapsed);
     const { image, network } = this.#seen;
     this.#seen = {};
-    if (this.#action) this.recorder.writeOfAction({ type: "poll", t, action: this.#action.id, image, rx: network?.rx, tx: network?.tx });
+    if (this.#action)
+      this.recorder.writeOfAction({
+        type: "poll",
+        t,
+        action: this.#action.id,
+        image,
+        rx: network?.rx,
+        tx: network?.tx,
+      });
     this.recorder.writeOfAction({ type: "sdk", t, event: "redraw:status", data: status });
   }
 
@@ -166,8 +209,15 @@ export class Watcher {
     const context = { ...this.#call, ...this.#shot };
     return ({ value, error }) => {
       const fields = lookupFields(request, fieldsOf(value));
-      this.#writeLookup(command, String(request.element), { ...context, ...fields, ...(error ? { reported: undefined } : {}) });
-      this.recorder.commandEnded(error ?? (fields.passed || command === "findAll" ? undefined : `Not found: ${String(request.element)}`));
+      this.#writeLookup(command, String(request.element), {
+        ...context,
+        ...fields,
+        ...(error ? { reported: undefined } : {}),
+      });
+      this.recorder.commandEnded(
+        error ??
+          (fields.passed || command === "findAll" ? undefined : `Not found: ${String(request.element)}`),
+      );
     };
   }
 
@@ -177,14 +227,26 @@ export class Watcher {
     this.#shot = undefined;
     return ({ value, error }) => {
       const outcome = { passed: value === true, reported: { hit: this.#isAssertCached } };
-      this.#writeLookup("assert", description, { ...call, ...this.#shot, cacheKey: sent.cacheKey, sent: { screen: sent.threshold }, ...outcome });
+      this.#writeLookup("assert", description, {
+        ...call,
+        ...this.#shot,
+        cacheKey: sent.cacheKey,
+        sent: { screen: sent.threshold },
+        ...outcome,
+      });
       this.recorder.commandEnded(error);
     };
   }
 
   #writeLookup(command: string, description: string, fields: Fields): void {
     const { recorder } = this;
-    recorder.write({ type: "lookup", t: recorder.time(), command, description: recorder.secrets.scrub(description), ...fields });
+    recorder.write({
+      type: "lookup",
+      t: recorder.time(),
+      command,
+      description: recorder.secrets.scrub(description),
+      ...fields,
+    });
   }
 }
 

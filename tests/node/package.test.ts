@@ -1,0 +1,188 @@
+// The packed tarballs, installed in an empty folder as a user would install them.
+
+import { execFile, execFileSync } from "node:child_process";
+import { once } from "node:events";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { chromium } from "@playwright/test";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { chromiumOptions } from "../support/browsers.ts";
+import { sessionLines, sessionText } from "../support/sessions.ts";
+import { root, startStillframe, watchStart } from "../support/stillframe.ts";
+
+let project, stillframe;
+
+beforeAll(async () => {
+  project = mkdtempSync(join(tmpdir(), "stillframe-project-"));
+  writeFileSync(join(project, "package.json"), "{}");
+  const npm = (...args) =>
+    execFileSync("npm", [...args, "--offline", "--no-audit", "--loglevel=error"], {
+      cwd: project,
+      encoding: "utf8",
+    });
+  // No registry is asked: the one dependency is packed from this checkout too.
+  const ws = npm("pack", "--ignore-scripts", join(root, "node_modules/ws")).trim();
+  const tarballs = readdirSync(join(root, "target/tarballs")).map((name) =>
+    join(root, "target/tarballs", name),
+  );
+  npm("install", ws, ...tarballs);
+  for (const tool of ["@playwright", "playwright-core", "vitest"])
+    symlinkSync(join(root, "node_modules", tool), join(project, "node_modules", tool));
+  stillframe = await startStillframe(["sandbox"]);
+  return async () => {
+    await stillframe.stop();
+    rmSync(project, { recursive: true });
+  };
+});
+
+/** Writes the files into a folder of the project, and runs one of this checkout's tools there. */
+function runIn(name, files, tool, ...args) {
+  const cwd = join(project, name);
+  mkdirSync(cwd);
+  for (const [file, text] of Object.entries(files)) writeFileSync(join(cwd, file), text);
+  const env = {
+    PATH: process.env.PATH,
+    HOME: process.env.HOME,
+    NO_COLOR: "1",
+    STILLFRAME_INSPECTORS: stillframe.inspectors,
+  };
+  return new Promise((resolve) => {
+    execFile(join(root, "node_modules/.bin", tool), args, { cwd, env }, (error, stdout, stderr) => {
+      const sessions = () =>
+        readdirSync(join(cwd, ".stillframe"))
+          .filter((name) => name !== ".gitignore")
+          .map((name) => join(cwd, ".stillframe", name));
+      resolve({ cwd, code: error?.code ?? 0, output: stdout + stderr, sessions });
+    });
+  });
+}
+
+test("records a real Playwright test, and npx stillframe opens it", async () => {
+  const spec = `import { expect, test } from "@playwright/test";
+    import { record, settle } from "stillframe/playwright";
+    test.use({ launchOptions: ${JSON.stringify(chromiumOptions)}, viewport: { width: 1366, height: 768 } });
+    test("loads the orders", async ({ page }, testInfo) => {
+      record(page, testInfo);
+      await page.goto("${stillframe.demo}?delay=1200&token=in-the-address");
+      await page.waitForSelector(".row");
+      await page.keyboard.type("hunter2");
+      await settle(page, () => page.click("#fade"));
+      await page.getByRole("button", { name: "Spinner" }).click();
+      await page.screenshot();
+      expect(await page.locator(".row:visible").count(), "hunter2").toBe(5);
+    });`;
+  const run = await runIn("playwright", { "orders.spec.ts": spec }, "playwright", "test");
+  expect(run.output).toMatch(/1 failed/);
+  const [session] = run.sessions();
+  expect(sessionLines(session)[0]).toMatchObject({
+    name: "loads the orders",
+    resolution: [1366, 768],
+    test: { file: "orders.spec.ts" },
+  });
+  expect(sessionLines(session).at(-1)).toMatchObject({ passed: false });
+  expect(sessionLines(session, "action").map(({ command, location }) => `${command} ${location}`)).toEqual(
+    ["goto :6", "type :8", "click :9", "click :10", "screenshot :11"].map((step) =>
+      step.replace(":", "orders.spec.ts:"),
+    ),
+  );
+  expect(sessionLines(session, "frame").filter(({ look, lossy }) => !look && !lossy).length).toBeGreaterThan(
+    8,
+  );
+  expect(sessionLines(session, "network").some(({ pending }) => pending === 1)).toBe(true);
+  expect(sessionText(session)).not.toMatch(/hunter2|in-the-address/);
+
+  const [, path] = /npx stillframe (\S+)/.exec(run.output);
+  const checked = await new Promise((resolve) =>
+    execFile("npx", ["--no", "stillframe", "check", path, "--json"], { cwd: run.cwd }, (_, stdout) =>
+      resolve(JSON.parse(stdout)),
+    ),
+  );
+  expect(checked.sessions[0].waits.slice(2, 4)).toMatchObject([{ verdict: "ok" }, { verdict: "early" }]);
+  const inspector = await watchStart([join(project, "node_modules/.bin/stillframe"), path], { cwd: run.cwd });
+  onTestFinished(inspector.stop);
+  expect(await (await fetch(inspector.url)).text()).toContain(".wasm");
+  const launch = await (await fetch(`${inspector.origin}/api/launch?token=${inspector.token}`)).json();
+  expect(launch.sources[0].files).toContainEqual(expect.objectContaining({ path: "session.jsonl" }));
+});
+
+test("names sessions after Vitest's tests, and notes how each attempt ended", async () => {
+  const spec = `import { describe, test } from "vitest";
+    import { record } from "stillframe/testdriver";
+    import { StandInClient } from "${root}/tests/support/testdriver.ts";
+    describe("orders", () => test("are listed", { retry: 1, timeout: 60000 }, async (context) => {
+      const testdriver = await new StandInClient().connect("${stillframe.sandbox}");
+      context.onTestFinished(() => testdriver.disconnect());
+      record(testdriver, context, { afterFailureMs: 300 });
+      await testdriver.assert(context.task.result.retryCount ? "the orders are listed" : "pigs fly");
+    }));`;
+  const config = `export default { resolve: { alias: [{ find: /^stillframe$/, replacement: "${project}/node_modules/stillframe/index.js" }] } };`;
+  const run = await runIn(
+    "vitest",
+    { "orders.test.mjs": spec, "vitest.config.mjs": config },
+    "vitest",
+    "run",
+    "--root",
+    ".",
+  );
+  expect(run).toMatchObject({ code: 0 });
+  expect(run.output.match(/npx stillframe .stillframe\/orders-are-listed-/g)).toHaveLength(1);
+  const attempts = run.sessions().map((path) => ({ ...sessionLines(path)[0], ...sessionLines(path).at(-1) }));
+  expect(attempts.sort((a, b) => a.attempt - b.attempt)).toMatchObject([
+    {
+      name: "orders > are listed",
+      attempt: 1,
+      passed: false,
+      error: { message: "AI Assertion failed: pigs fly" },
+    },
+    { test: { file: "orders.test.mjs" }, attempt: 2, passed: true },
+  ]);
+});
+
+test("has types that fit Vitest's and Playwright's", async () => {
+  const source = `import type { Page, TestInfo } from "@playwright/test";
+    import type { TestContext } from "vitest";
+    import { Frame, diff } from "stillframe";
+    import * as playwright from "stillframe/playwright";
+    import * as testdriver from "stillframe/testdriver";
+    declare const page: Page, info: TestInfo, context: TestContext, client: { getEmitter(): object }, a: Frame;
+    playwright.record(page, info);
+    testdriver.record(client, context, { sampleMs: false });
+    export const share: number = diff(a, a).share;
+    export const value: string = (await playwright.settle(page, () => page.title())).value;
+    // @ts-expect-error
+    await testdriver.settle(client, () => {}, { steady: { quiet: 1 } });`;
+  const flags = "--noEmit --strict --skipLibCheck --module nodenext --target es2022".split(" ");
+  expect(await runIn("types", { "use.mts": source }, "tsc", ...flags, "use.mts")).toMatchObject({
+    code: 0,
+    output: "",
+  });
+});
+
+test("is ready on import in a browser, with no bundler", async () => {
+  const server = createServer((request, response) => {
+    if (!request.url.endsWith(".js")) return response.end();
+    response
+      .setHeader("content-type", "text/javascript")
+      .end(readFileSync(join(project, "node_modules/stillframe", request.url)));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const browser = await chromium.launch(chromiumOptions);
+  onTestFinished(() => browser.close().then(() => server.close()));
+  const page = await browser.newPage();
+  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+  const result = await page.evaluate(`import("/index.js").then(async ({ Frame, diff, settle }) => {
+    const [black, white] = [0, 255].map((grey) => Frame.fromRgba(new Uint8Array(256).map((_, at) => at % 4 === 3 ? 255 : grey), 8, 8));
+    return [diff(black, white).pixels, (await settle(() => black.png(), () => {})).ending];
+  })`);
+  expect(result).toEqual([64, "unchanged"]);
+});

@@ -1,0 +1,108 @@
+import { chromium } from "@playwright/test";
+import { Frame, settle } from "stillframe";
+import { settle as settlePage } from "stillframe/playwright";
+import { settle as settleClient } from "stillframe/testdriver";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { chromiumOptions } from "../support/browsers.ts";
+import { buttons } from "../support/demo.ts";
+import { startStillframe } from "../support/stillframe.ts";
+import { StandInClient } from "../support/testdriver.ts";
+
+/** Set it to 20 for the figures in docs/javascript.md. */
+const RUNS = Number(process.env.STILLFRAME_RUNS ?? 2);
+
+describe("with a function", () => {
+  const flat = (grey) =>
+    Frame.fromRgba(
+      new Uint8Array(64 * 64 * 4).map((_, at) => (at % 4 === 3 ? 255 : grey)),
+      64,
+      64,
+    ).png();
+  const quick = { steady: { quietMs: 100, giveUpMs: 100, placeholderMs: 0, timeoutMs: 1500 } };
+
+  test("tells settled, unchanged and timed out apart", async () => {
+    let [grey, step] = [0, 0];
+    const screenshot = () => flat((grey += step) % 250);
+    expect(await settle(screenshot, () => "nothing", quick)).toMatchObject({
+      ending: "unchanged",
+      value: "nothing",
+    });
+    expect(await settle(screenshot, async () => (grey = 200), quick)).toMatchObject({
+      ending: "settled",
+      value: 200,
+    });
+    expect(await settle(screenshot, () => (step = 70), quick)).toMatchObject({ ending: "timed-out" });
+  });
+
+  test("stops when it is aborted, even on a screenshot that never comes", async () => {
+    let hangs = false;
+    const screenshot = () => (hangs ? new Promise(() => {}) : flat(0));
+    await expect(
+      settle(screenshot, () => (hangs = true), { signal: AbortSignal.timeout(200) }),
+    ).rejects.toMatchObject({ name: "TimeoutError" });
+    await expect(settle(screenshot, expect.unreachable, { signal: AbortSignal.abort("no") })).rejects.toBe(
+      "no",
+    );
+  });
+
+  test("outlasts one failed screenshot, but not a screen that stays away", async () => {
+    let [grey, failures] = [0, 0];
+    const screenshot = async () => (failures-- > 0 ? Promise.reject(new Error("gone")) : flat(grey));
+    expect(await settle(screenshot, () => ([grey, failures] = [200, 1]), quick)).toMatchObject({
+      ending: "settled",
+    });
+    await expect(settle(screenshot, () => (failures = Infinity), quick)).rejects.toThrow("gone");
+  });
+
+  test("says what is wrong before it runs the action", async () => {
+    const never = expect.unreachable;
+    await expect(settle(() => flat(0), never, { quiet: 1 })).rejects.toThrow("unknown field `quiet`");
+    await expect(settle(() => flat(0), never, { steady: { quietMs: -1 } })).rejects.toThrow(
+      "steady.quietMs is -1",
+    );
+    await expect(settle(() => "shot.png", never)).rejects.toThrow("must be the bytes");
+    await expect(settle(() => new Uint8Array(99), never)).rejects.toThrow(/PNG/);
+    await expect(settle(() => flat(0), Promise.resolve())).rejects.toThrow("must start the action itself");
+  });
+});
+
+describe.each(["spinner", "skeleton"])("on the demo's %s", { timeout: 120_000 + RUNS * 20_000 }, (name) => {
+  let stillframe;
+  beforeAll(async () => {
+    stillframe = await startStillframe(["sandbox"]);
+    return stillframe.stop;
+  });
+
+  /** Spread evenly from 300 ms to 3 s. */
+  const delays = Array.from({ length: RUNS }, (_, run) =>
+    Math.round(300 + (2700 * run) / Math.max(1, RUNS - 1)),
+  );
+
+  async function rightRuns(settings) {
+    let right = 0;
+    for (const delay of delays) {
+      const testdriver = await new StandInClient().connect(stillframe.sandbox, `delay=${delay}`);
+      const { ending } = await settleClient(testdriver, () => testdriver.click(buttons[name]), settings);
+      right += Number(ending === "settled" && (await testdriver.page.evaluate("demo.readyAt !== null")));
+      await testdriver.disconnect();
+    }
+    return right;
+  }
+
+  test("a TestDriver client waits for the orders, where its own rule does not", async () => {
+    const [steady, testdriver] = [await rightRuns(), await rightRuns({ rule: "testdriver" })];
+    console.log(`${name}: steady is right in ${steady} of ${RUNS} runs, and testdriver in ${testdriver}`);
+    expect(steady).toBe(RUNS);
+    expect(testdriver).toBeLessThan(RUNS);
+  });
+
+  test("a Playwright page waits for the orders", async () => {
+    const browser = await chromium.launch(chromiumOptions);
+    onTestFinished(() => browser.close());
+    const page = await browser.newPage();
+    await page.goto(`${stillframe.demo}?delay=2500`);
+    await page.waitForSelector(".row");
+    expect(await settlePage(page, () => page.click(`#${name}`))).toMatchObject({ ending: "settled" });
+    expect(await page.evaluate("demo.readyAt")).not.toBeNull();
+  });
+});
