@@ -1,1 +1,11 @@
-fn main() {}
+//! The inspector. It draws what its worker computed.
+
+mod app;
+mod browser;
+mod format;
+mod model;
+mod view;
+
+fn main() {
+    yew::Renderer::<app::App>::new().render();
+}

@@ -1,1 +1,21 @@
 //! What the inspector and its worker say to each other.
+//!
+//! The inspector says what it is looking at, as a [`Focus`], and the worker sends whatever that
+//! still needs. A job that the newest focus no longer needs is thereby cancelled.
+
+mod event;
+mod finding;
+mod request;
+mod tracks;
+
+use wasm_bindgen::{JsCast, JsValue};
+
+pub use self::{event::*, finding::*, request::*, tracks::*};
+
+/// Names an open session, also in the address bar.
+pub type Key = String;
+
+pub fn js_error_text(error: &JsValue) -> String {
+    let message = error.dyn_ref::<js_sys::Error>().map(|error| error.message().into());
+    message.or_else(|| error.as_string()).unwrap_or_else(|| "an unknown error".into())
+}

@@ -1,0 +1,121 @@
+//! What the `stillframe` program that serves this page has to offer, and files by address.
+
+use js_sys::{Promise, encode_uri_component};
+use serde::Deserialize;
+use stillframe_messages::{InputFile, Place};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, Response, Url};
+
+use super::window;
+
+const TOKEN: &str = "stillframe-token";
+
+pub struct Program {
+    pub files: Vec<InputFile>,
+    pub sandbox: Option<String>,
+    pub tests: String,
+}
+
+#[derive(Deserialize)]
+struct Launch {
+    sources: Vec<Source>,
+    sandbox: bool,
+}
+
+#[derive(Deserialize)]
+struct Source {
+    name: String,
+    files: Vec<Listed>,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    path: String,
+    size: f64,
+}
+
+pub fn page_address() -> Url {
+    Url::new(&window().location().href().unwrap_or_default()).expect("a page's own address parses")
+}
+
+/// Moves the token from the address to this tab's storage, so that a shared link never holds it.
+pub fn take_token() -> Option<String> {
+    let (address, storage) = (page_address(), window().session_storage().ok().flatten());
+    let Some(token) = address.search_params().get("token") else {
+        return storage?.get_item(TOKEN).ok()?;
+    };
+    storage.and_then(|storage| storage.set_item(TOKEN, &token).ok());
+    address.search_params().delete("token");
+    replace_address(&address);
+    Some(token)
+}
+
+pub fn replace_address(address: &Url) {
+    let history = window().history();
+    history
+        .and_then(|history| {
+            history.replace_state_with_url(&JsValue::NULL, "", Some(&address.href()))
+        })
+        .ok();
+}
+
+async fn fetch<T: JsCast>(
+    address: &str,
+    body: fn(&Response) -> Result<Promise, JsValue>,
+) -> Result<T, String> {
+    let unreachable =
+        |_| "it could not be reached, or its server does not allow other sites to read it";
+    let response: Response = JsFuture::from(window().fetch_with_str(address))
+        .await
+        .map_err(unreachable)?
+        .unchecked_into();
+    if !response.ok() {
+        return Err(format!("the server answered with status {}", response.status()));
+    }
+    let body = JsFuture::from(body(&response).map_err(unreachable)?).await;
+    Ok(body.map_err(|_| "the download broke off")?.unchecked_into())
+}
+
+pub async fn ask_program(token: &str) -> Result<Program, String> {
+    let base = Url::new_with_base("api/", &page_address().href())
+        .map(|url| url.href())
+        .unwrap_or_default();
+    let query = format!("?token={}", encode_uri_component(token));
+    let launch = fetch(&format!("{base}launch{query}"), Response::json).await?;
+    let launch: Launch =
+        serde_wasm_bindgen::from_value(launch).map_err(|error| error.to_string())?;
+    let mut files = Vec::new();
+    for (index, source) in launch.sources.iter().enumerate() {
+        let is_namesake =
+            launch.sources.iter().filter(|other| other.name == source.name).count() > 1;
+        let number = if is_namesake { format!("{}/", index + 1) } else { String::new() };
+        for Listed { path, size } in &source.files {
+            let is_lone_file = source.files.len() == 1 && *path == source.name;
+            let folder = if is_lone_file { String::new() } else { format!("{}/", source.name) };
+            let encoded = String::from(encode_uri_component(path)).replace("%2F", "/");
+            let place = Place::Served(format!("{base}files/{index}/{encoded}{query}"));
+            files.push(InputFile { path: format!("{number}{folder}{path}"), size: *size, place });
+        }
+    }
+    let socket = |name| format!("{}{name}{query}", base.replacen("http", "ws", 1));
+    Ok(Program {
+        files,
+        sandbox: launch.sandbox.then(|| socket("sandbox")),
+        tests: socket("recorder"),
+    })
+}
+
+/// Its messages name the file without the address's query, which may be a signature.
+pub async fn fetch_file(address: &str) -> Result<InputFile, String> {
+    let path = address
+        .split(['?', '#'])
+        .next()
+        .and_then(|path| path.rsplit('/').next())
+        .unwrap_or_default();
+    let blob: Blob = fetch(address, Response::blob).await.map_err(|why| {
+        format!("{path}: {why}. Check the address, or download the file and drop it here.")
+    })?;
+    let path = js_sys::decode_uri_component(path).map_or_else(|_| path.into(), String::from);
+    Ok(InputFile { path, size: blob.size(), place: Place::Blob(blob) })
+}

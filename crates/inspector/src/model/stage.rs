@@ -1,0 +1,138 @@
+//! How the screen is being looked at.
+
+use gloo_timers::callback::Timeout;
+use stillframe_core::geometry::Rect;
+use stillframe_messages::{Bitmap, Input, Painted, Request, Scene, SceneFacts};
+
+use super::Model;
+use crate::{
+    app::update,
+    browser::picture::{Picture, place},
+};
+
+/// Keys and wheel turns this close together make one command, as they would in a test.
+const GATHER_MS: u32 = 350;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum View {
+    #[default]
+    Frame,
+    Diff,
+    Slider,
+    SideBySide,
+    Motion,
+    Scores,
+}
+
+impl View {
+    pub const NAMED: [(Self, &str); 6] = [
+        (Self::Frame, "Frame"),
+        (Self::Diff, "Diff"),
+        (Self::Slider, "Slider"),
+        (Self::SideBySide, "Side by side"),
+        (Self::Motion, "Motion"),
+        (Self::Scores, "Scores"),
+    ];
+
+    pub fn compares(self) -> bool {
+        matches!(self, Self::Diff | Self::Slider | Self::SideBySide)
+    }
+}
+
+/// What the frame at the playhead is compared with.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Against {
+    #[default]
+    Previous,
+    Before,
+    Ready,
+}
+
+impl Against {
+    pub const NAMED: [(Self, &str); 3] = [
+        (Self::Previous, "Previous frame"),
+        (Self::Before, "Before the action"),
+        (Self::Ready, "When ready"),
+    ];
+}
+
+/// What a drag on the screen draws.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tool {
+    Ignore,
+    Element,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// CSS pixels for each pixel of the screen.
+    pub scale: f64,
+    /// The point in the middle, as fractions of the screen.
+    pub centre: (f64, f64),
+}
+
+#[derive(Default)]
+pub struct Stage {
+    pub view: View,
+    pub against: Against,
+    pub shrunk: bool,
+    /// `None` fits the screen to the stage.
+    pub camera: Option<Camera>,
+    /// How far the slider's divider is from the middle, as a fraction of the width.
+    pub divider_offset: f64,
+    pub tool: Option<Tool>,
+    pub sketch: Option<Rect>,
+    pub gathering: Option<(Input, Timeout)>,
+
+    /// What the pictures show, which may trail what was asked for.
+    pub scene: Scene,
+    pub facts: SceneFacts,
+    pub current: Option<Picture>,
+    pub earlier: Option<Picture>,
+    pub overlay: Option<Picture>,
+    pub crops: (Option<Picture>, Option<Picture>),
+}
+
+impl Stage {
+    pub fn show(&mut self, painted: Painted) {
+        let fill =
+            |slot, bitmap: Option<Bitmap>| place(slot, bitmap.as_ref().map(|bitmap| &bitmap.0));
+        fill(&mut self.current, painted.current);
+        fill(&mut self.earlier, painted.earlier);
+        fill(&mut self.overlay, painted.overlay);
+        fill(&mut self.crops.0, painted.crops.0);
+        fill(&mut self.crops.1, painted.crops.1);
+        (self.scene, self.facts) = (painted.scene, painted.facts);
+    }
+}
+
+impl Model {
+    pub fn send_input(&mut self, input: Input) {
+        let gathered = self.stage.gathering.take().map(|(gathered, _)| gathered);
+        let input = match (gathered, input) {
+            (Some(Input::Type(text)), Input::Type(more)) => Input::Type(text + &more),
+            (
+                Some(Input::Scroll { direction, amount }),
+                Input::Scroll { direction: same, amount: more },
+            ) if direction == same => Input::Scroll { direction, amount: amount + more },
+            (gathered, input) => {
+                gathered
+                    .into_iter()
+                    .for_each(|gathered| self.sources.send(Request::Input(gathered)));
+                input
+            }
+        };
+        if let Input::Type(_) | Input::Scroll { .. } = input {
+            self.stage.gathering =
+                Some((input, Timeout::new(GATHER_MS, || update(Model::flush_input))));
+        } else {
+            self.sources.send(Request::Input(input));
+        }
+    }
+
+    fn flush_input(&mut self) {
+        if let Some((input, _)) = self.stage.gathering.take() {
+            self.sources.send(Request::Input(input));
+        }
+    }
+}

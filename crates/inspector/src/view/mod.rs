@@ -1,0 +1,144 @@
+//! The page, as a function of the model.
+
+mod dialogs;
+mod header;
+mod icons;
+mod keys;
+mod panels;
+mod stage;
+mod steps;
+mod timeline;
+mod widgets;
+
+use gloo_events::{EventListener, EventListenerOptions};
+use stillframe_messages::{ConnectionState, Severity, js_error_text};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{DragEvent, Event};
+use yew::{Html, classes, html};
+
+use self::{
+    icons::Icon,
+    widgets::{button, empty, icon_button},
+};
+use crate::{
+    app::{act, continue_drag, update},
+    browser::{drop::dropped, window},
+    model::{Dialog, Model},
+};
+
+pub fn page(model: &Model) -> Html {
+    let body = match model.recording.as_ref().filter(|recording| recording.is_loaded()) {
+        Some(recording) => html! {<>
+            {steps::list(model, recording)}
+            {stage::stage(model, recording)}
+            {panels::panel(model, recording)}
+            {timeline::timeline(model, recording)}
+        </>},
+        None => welcome(model),
+    };
+    html! {
+        <div class="app">
+            {header::header(model)}
+            {body}
+            {notices(model)}
+            {dialogs::dialog(model)}
+            if model.is_drop_hovering {
+                <div class="drop-target empty">
+                    <strong>{"Drop to open"}</strong>
+                    <p>{"Nothing is uploaded. Everything is read in this browser."}</p>
+                </div>
+            }
+        </div>
+    }
+}
+
+fn welcome(model: &Model) -> Html {
+    let content = if model.connection.state == ConnectionState::Connecting {
+        empty("Connecting…", &model.connection.progress, html! {})
+    } else if !model.sources.is_launched || model.sources.opening > 0 || model.recording.is_some() {
+        empty("Opening…", "", html! {})
+    } else {
+        let choices = html! {<>
+            {button("primary", Icon::FOLDER, "Open a recording", act(|model| model.dialog = Some(Dialog::Open)))}
+            {button("", Icon::PLUG, "Watch a live screen", act(|model| model.dialog = Some(Dialog::Connect)))}
+            {button("", Icon::PLAY, "Try the sample", act(Model::open_sample))}
+        </>};
+        let advice = "Drop a session, a Playwright or Chrome trace, a video or some screenshots anywhere here.";
+        empty("See why a wait flaked", advice, choices)
+    };
+    html! { <main class="welcome empty">{content}</main> }
+}
+
+fn notices(model: &Model) -> Html {
+    let notices = model.notices.iter().enumerate().map(|(index, notice)| {
+        let (tone, icon) = match notice.severity {
+            Severity::Info => ("info", Icon::INFO),
+            Severity::Warning => ("warn", Icon::ALERT),
+            Severity::Error => ("bad", Icon::ALERT),
+        };
+        let dismiss =
+            act(move |model| _ = model.notices.drain(index..(index + 1).min(model.notices.len())));
+        html! {
+            <div class={classes!("notice", tone)} role="alert">
+                {icon.html()}
+                <p class="grow">{&notice.message}</p>
+                {icon_button(Icon::CROSS, "Dismiss", dismiss)}
+            </div>
+        }
+    });
+    html! { <div class="notices">{for notices}</div> }
+}
+
+/// What only the real page can do: measure, scroll and draw.
+pub fn after_render(model: &mut Model) {
+    dialogs::open_modally();
+    steps::reveal_selection(model);
+    timeline::draw(model);
+}
+
+/// Events that belong to no one element.
+pub fn listen() {
+    let listen = |name: &'static str, handle: fn(&Event)| {
+        let options = EventListenerOptions::enable_prevent_default();
+        EventListener::new_with_options(&window(), name, options, handle).forget();
+    };
+    listen("keydown", |event| keys::handle(event.unchecked_ref()));
+    listen("pointermove", |event| continue_drag(event.unchecked_ref(), false));
+    listen("pointerup", |event| continue_drag(event.unchecked_ref(), true));
+    listen("pointercancel", |event| continue_drag(event.unchecked_ref(), true));
+    // Yew's own wheel listeners are passive, so they could not keep the page from zooming.
+    listen("wheel", |event| {
+        stage::wheel(event.unchecked_ref());
+        timeline::wheel(event.unchecked_ref());
+    });
+    listen("resize", |_| update(|_| ()));
+    listen("hashchange", |_| update(Model::read_address));
+    listen("dragover", |event| {
+        event.prevent_default();
+        update(|model| model.is_drop_hovering = true);
+    });
+    listen("dragleave", |_| update(|model| model.is_drop_hovering = false));
+    listen("drop", |event| {
+        event.prevent_default();
+        update(|model| model.is_drop_hovering = false);
+        let Some(files) = event.unchecked_ref::<DragEvent>().data_transfer().map(|it| dropped(&it))
+        else {
+            return;
+        };
+        spawn_local(async {
+            match files.await {
+                Ok(files) => update(|model| model.open_chosen(files)),
+                Err(error) => update(|model| {
+                    model.notify(
+                        Severity::Error,
+                        format!("That could not be read: {}", js_error_text(&error)),
+                    );
+                }),
+            }
+        });
+    });
+    if let Ok(Some(scheme)) = window().match_media("(prefers-color-scheme: dark)") {
+        EventListener::new(&scheme, "change", |_| update(|_| timeline::forget_drawing())).forget();
+    }
+}

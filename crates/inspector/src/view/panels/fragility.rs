@@ -1,0 +1,73 @@
+//! How near a wait is to going wrong.
+
+use stillframe_core::wait::FragilityCell;
+use yew::{Html, html};
+
+use crate::{
+    app::act,
+    format,
+    model::{Model, recording::Recording},
+    view::widgets::{self, Mark, note},
+};
+
+pub fn section(model: &Model, recording: &Recording, step: usize) -> Html {
+    let Some((_, map)) = recording.fragility.as_ref().filter(|(of, _)| *of == step) else {
+        return widgets::section(
+            "Fragility",
+            note(if model.is_analysis_stopped {
+                "The analysis is stopped."
+            } else {
+                "Replaying this wait…"
+            }),
+        );
+    };
+    let settings = &model.tuning.settings;
+    let cell = |&FragilityCell { latency_ms, delay_ms, verdict, ref summary }| {
+        let mark = Mark::of_wait(verdict);
+        let is_chosen = model.tuning.is_changed()
+            && (settings.latency_ms, settings.delay_ms) == (latency_ms, delay_ms);
+        let label = format!(
+            "{}, at {latency_ms} ms a screenshot and a response {} ms: {summary}",
+            mark.word,
+            signed(delay_ms, 1.0)
+        );
+        let onclick = act(move |model| {
+            model.tuning.change(|it| (it.latency_ms, it.delay_ms) = (latency_ms, delay_ms))
+        });
+        html! {
+            <button class={mark.tone} title={label.clone()} aria-label={label} aria-pressed={is_chosen.to_string()} {onclick}>{mark.icon.html()}</button>
+        }
+    };
+    let rows = map.latencies.iter().zip(&map.cells).map(|(latency, cells)| {
+        html! {<><span class="side">{format::duration(*latency)}</span>{for cells.iter().map(cell)}</>}
+    });
+    let mut marks: Vec<_> = map.cells.iter().flatten().map(|cell| cell.verdict).collect();
+    marks.sort_by_key(|verdict| (verdict.severity(), verdict.name()));
+    marks.dedup();
+    let odds = recording.odds.as_ref().filter(|(of, _)| *of == step);
+    widgets::section(
+        "Fragility",
+        html! {<>
+            <p>{&map.margin}</p>
+            {odds.map(|(_, odds)| html! { <p>{&odds.text}</p> })}
+            <div class="fragility" style={format!("grid-template-columns:auto repeat({},minmax(0,1fr))", map.delays.len())}>
+                <span class="side">{"seconds"}</span>
+                {for map.delays.iter().map(|&delay| html! { <span>{signed(delay, 1000.0).replace("0.", ".")}</span> })}
+                {for rows}
+            </div>
+            <div class="row wrap">{for marks.into_iter().map(|verdict| Mark::of_wait(verdict).badge())}</div>
+            {note("What-ifs. Across: the app answers sooner or later. Down: how long a screenshot takes. Click one to see it.")}
+        </>},
+    )
+}
+
+fn signed(ms: f64, unit_ms: f64) -> String {
+    let sign = if ms > 0.0 {
+        "+"
+    } else if ms < 0.0 {
+        "−"
+    } else {
+        ""
+    };
+    format!("{sign}{}", format::trimmed(ms.abs() / unit_ms, 2))
+}

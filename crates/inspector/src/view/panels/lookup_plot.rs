@@ -1,0 +1,146 @@
+//! Every lookup by its screen diff and its score, with both thresholds to drag.
+
+use std::rc::Rc;
+
+use stillframe_core::cache::{Measurement, Thresholds};
+use web_sys::PointerEvent;
+use yew::{Html, classes, html};
+
+use super::plot::{self, Scale};
+use crate::{
+    app::{act, drag, on},
+    browser::box_around,
+    format,
+    model::{Model, Selection, recording::Recording},
+    view::{
+        icons::Icon,
+        widgets::{self, Mark, Slider, button, code, facts, note},
+    },
+};
+
+/// The diff's axis is logarithmic from this share to 1. Smaller ones lie on its left edge.
+const LEAST_SHARE: f64 = 1e-5;
+
+fn x_from_share(share: f64) -> f64 {
+    1.0 - share.max(LEAST_SHARE).log10() / LEAST_SHARE.log10()
+}
+
+/// To two significant digits.
+fn share_from_x(x: f64) -> f64 {
+    let share = LEAST_SHARE.powf(1.0 - x);
+    let per_unit = 10_f64.powf(1.0 - share.log10().floor());
+    if x <= 0.0 { 0.0 } else { (share * per_unit).round() / per_unit }
+}
+
+/// Stretched near 1, where the scores that matter lie.
+fn y_from_score(score: f64) -> f64 {
+    1.0 - (1.0 - score.clamp(0.0, 1.0)).sqrt()
+}
+
+fn score_from_y(y: f64) -> f64 {
+    ((1.0 - (1.0 - y).powi(2)) * 1000.0).round() / 1000.0
+}
+
+/// A lookup with no element has nothing to fail the score by.
+fn place(measured: &Measurement) -> (f64, f64) {
+    (
+        x_from_share(measured.screen_diff),
+        y_from_score(measured.element.as_ref().map_or(1.0, |element| element.best.score)),
+    )
+}
+
+pub fn section(model: &Model, recording: &Recording) -> Html {
+    let lookups = recording.lookups.iter().filter_map(|lookup| {
+        Some((lookup, lookup.measurement.as_ref()?, model.cache.verdict(lookup)))
+    });
+    let lookups: Vec<_> = lookups.collect();
+    let trial = model.cache_case().filter(|_| model.trial().is_some());
+    if lookups.is_empty() && trial.is_none() {
+        return html! {};
+    }
+    let own = model
+        .lookup()
+        .map(|lookup| lookup.settings.thresholds)
+        .filter(|thresholds| !thresholds.is_off());
+    let Thresholds { screen, element } = model.cache.thresholds(own.unwrap_or_default());
+    let points = lookups.iter().map(|(lookup, measured, verdict)| {
+        let (selection, mark) = (Selection::Lookup(lookup.index), Mark::of_lookup(verdict));
+        let class = if model.selection == Some(selection) { "chosen" } else { "" };
+        plot::point(
+            place(measured),
+            mark.tone,
+            class,
+            format!("{}: {}", lookup.description, mark.word),
+            act(move |model| model.choose(selection)),
+        )
+    });
+    let (x, y) = (x_from_share(screen), y_from_score(element));
+    let content = html! {<>
+        <path class="zone" d={format!("M{} {}H{}V{}H{}z", plot::x(0.0), plot::y(1.0), plot::x(x), plot::y(y), plot::x(0.0))} />
+        {line("x", (x, 0.0), (x, 1.0), |model, (x, _)| model.cache.screen_threshold = Some(share_from_x(x)))}
+        {line("y", (0.0, y), (1.0, y), |model, (_, y)| model.cache.element_threshold = Some(score_from_y(y)))}
+        {for points}
+        {trial.map(|(measured, verdict)| plot::point(place(measured), Mark::of_lookup(&verdict).tone, "chosen", "Your trial".into(), act(|_| ())))}
+    </>};
+    let shares = [1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0]
+        .map(|share| (x_from_share(share), format::trimmed(share * 100.0, 3)));
+    let scores = [0.0, 0.5, 0.8, 0.95, 1.0].map(|score| (y_from_score(score), score.to_string()));
+    let (hits, risky) = (
+        lookups.iter().filter(|it| it.2.hit).count(),
+        lookups.iter().filter(|it| it.2.is_risky()).count(),
+    );
+    let total = recording.lookups.len();
+    let screen_slider = Slider {
+        label: "Screen threshold",
+        meaning: "The largest share of pixels that may differ",
+        range: (0.0, 1.0),
+        step: 0.005,
+        value: x,
+        text: format::percent(screen * 100.0),
+        is_changed: model.cache.screen_threshold.is_some(),
+    };
+    let element_slider = Slider {
+        label: "Element threshold",
+        meaning: "The least score of the element",
+        range: (0.0, 1.0),
+        step: 0.001,
+        value: element,
+        text: format::trimmed(element, 3),
+        is_changed: model.cache.element_threshold.is_some(),
+    };
+    widgets::section(
+        "Thresholds",
+        html! {<>
+            if !lookups.is_empty() {
+                {facts(&[
+                    ("Hit rate", "Lookups that the cache answers", format!("{hits} of {total} ({:.0} %)", hits as f64 * 100.0 / total as f64)),
+                    ("Risky hits", "Hits with a reason not to trust them", risky.to_string()),
+                ])}
+            }
+            {plot::plot(Scale { name: "Screen diff, %", ticks: shares.into() }, Scale { name: "Element score", ticks: scores.into() }, content)}
+            {plot::legend(&[("good", "hit"), ("bad", "risky hit"), ("warn", "miss")])}
+            {note("Drag either line. Lookups in the shaded corner hit; assert and findAll have no score and lie at the top.")}
+            {screen_slider.html(Rc::new(|model, x| model.cache.screen_threshold = Some(share_from_x(x))))}
+            {element_slider.html(Rc::new(|model, score| model.cache.element_threshold = Some(score)))}
+            if model.cache.is_changed() {
+                {code(model, &format!("cache: {{ thresholds: {{\n  find: {{ screen: {screen}, element: {element} }},\n  assert: {screen},\n}} }},"))}
+                <div>{button("small", Icon::UNDO, "Back to the test's own", act(|model| (model.cache.screen_threshold, model.cache.element_threshold) = (None, None)))}</div>
+            }
+        </>},
+    )
+}
+
+fn line(
+    axis: &'static str,
+    from: (f64, f64),
+    to: (f64, f64),
+    set: fn(&mut Model, (f64, f64)),
+) -> Html {
+    let d = format!("M{} {}L{} {}", plot::x(from.0), plot::y(from.1), plot::x(to.0), plot::y(to.1));
+    let onpointerdown = on(move |_, event: PointerEvent| {
+        if let Some(area) = box_around(&event, ".plot") {
+            drag(move |model, event, _| set(model, plot::pointed_at(event, &area)));
+        }
+    });
+    html! {<><path class="threshold" d={d.clone()} /><path class={classes!("handle", axis)} {d} {onpointerdown} /></>}
+}

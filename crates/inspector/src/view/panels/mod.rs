@@ -1,0 +1,32 @@
+//! The panel beside the screen.
+
+mod autotune;
+mod cache;
+mod fragility;
+mod lookup_plot;
+mod playground;
+mod plot;
+mod runs;
+mod tune;
+mod why;
+
+use yew::{Html, html};
+
+use super::widgets::switch;
+use crate::model::{Model, Panel, recording::Recording};
+
+pub fn panel(model: &Model, recording: &Recording) -> Html {
+    let body = match model.panel {
+        Panel::Why => why::panel(model, recording),
+        Panel::Tune => tune::panel(model, recording),
+        Panel::Cache => cache::panel(model, recording),
+        Panel::Runs => runs::panel(model, recording),
+    };
+    html! {
+        <aside class="panel" aria-label="Details">
+            <div class="bar">{switch("tabs", "Panel", &Panel::NAMED, model.panel, |model, panel| model.panel = panel)}</div>
+            // The key gives each panel a scroll position of its own.
+            <div key={model.panel as u8} class="panel-body" tabindex="0">{body}</div>
+        </aside>
+    }
+}

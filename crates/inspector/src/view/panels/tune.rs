@@ -1,0 +1,385 @@
+//! The wait's settings, what they do to the verdicts, and their code.
+
+use std::rc::Rc;
+
+use stillframe_core::wait::{Rule, Settings, Verdict};
+use stillframe_messages::Outcome;
+use web_sys::{Event, HtmlInputElement};
+use yew::{Html, TargetCast, html};
+
+use super::autotune;
+use crate::{
+    app::{act, on},
+    format,
+    model::{Model, recording::Recording, stage::Tool},
+    view::{
+        icons::Icon,
+        steps::figure,
+        widgets::{Mark, Slider, code, facts, icon_button, note, section, switch, toggle},
+    },
+};
+
+/// One number of the settings.
+struct Dial {
+    label: &'static str,
+    unit: &'static str,
+    range: (f64, f64),
+    step: f64,
+    get: fn(&Settings) -> f64,
+    set: fn(&mut Settings, f64),
+    meaning: &'static str,
+}
+
+macro_rules! dial {
+    ($($field:ident).+, $label:literal, $unit:literal, $range:expr, $step:literal, $meaning:literal) => {
+        Dial {
+            label: $label,
+            unit: $unit,
+            range: $range,
+            step: $step,
+            get: |settings| settings.$($field).+.into(),
+            set: |settings, value| settings.$($field).+ = value as _,
+            meaning: $meaning,
+        }
+    };
+}
+
+const WORLD: &[Dial] = &[
+    dial!(
+        latency_ms,
+        "Capture latency",
+        " ms",
+        (0.0, 1000.0),
+        10.0,
+        "How long a screenshot takes to arrive"
+    ),
+    dial!(
+        delay_ms,
+        "App's response",
+        " ms",
+        (-1000.0, 2000.0),
+        10.0,
+        "Replays the recording as if the app had answered this much later or sooner"
+    ),
+];
+
+const TESTDRIVER: &[Dial] = &[
+    dial!(
+        testdriver.change_percent,
+        "Changed above",
+        " %",
+        (0.0, 2.0),
+        0.005,
+        "The screen has changed once more than this differs from before the action"
+    ),
+    dial!(
+        testdriver.stable_percent,
+        "Stable below",
+        " %",
+        (0.0, 2.0),
+        0.005,
+        "The screen is stable when less than this differs from the last poll"
+    ),
+    dial!(
+        testdriver.stable_z,
+        "Stable below a z-score of",
+        "",
+        (-3.0, 3.0),
+        0.1,
+        "The screen is also stable when its diff is this far from the recent mean, in standard deviations"
+    ),
+    dial!(
+        testdriver.interval_ms,
+        "Poll interval",
+        " ms",
+        (50.0, 2000.0),
+        10.0,
+        "The pause between one poll and the next"
+    ),
+    dial!(
+        testdriver.timeout_ms,
+        "Timeout",
+        " ms",
+        (0.0, 20_000.0),
+        100.0,
+        "For every command but hover and focusApplication"
+    ),
+];
+
+const TESTDRIVER_MORE: &[Dial] = &[
+    dial!(
+        testdriver.pixel_threshold,
+        "Colour threshold",
+        "",
+        (0.0, 0.5),
+        0.01,
+        "How far a pixel's colour must move to count, from 0 to 1"
+    ),
+    dial!(
+        testdriver.scale,
+        "Screenshot scale",
+        "×",
+        (0.05, 1.0),
+        0.05,
+        "Screenshots are shrunk to this share of the resolution"
+    ),
+    dial!(
+        testdriver.screen_window,
+        "Screen window",
+        " polls",
+        (2.0, 30.0),
+        1.0,
+        "How many diffs a z-score is taken over"
+    ),
+    dial!(
+        testdriver.network_z,
+        "Network settled below a z-score of",
+        "",
+        (-3.0, 3.0),
+        0.1,
+        "Both RX and TX must be below it"
+    ),
+    dial!(
+        testdriver.network_window,
+        "Network window",
+        " polls",
+        (2.0, 120.0),
+        1.0,
+        "How many samples a z-score is taken over"
+    ),
+    dial!(
+        testdriver.hover_timeout_ms,
+        "Timeout of hover",
+        " ms",
+        (0.0, 20_000.0),
+        100.0,
+        "For a hover on its own"
+    ),
+    dial!(
+        testdriver.focus_timeout_ms,
+        "Timeout of focusApplication",
+        " ms",
+        (0.0, 20_000.0),
+        100.0,
+        "For raising a window"
+    ),
+    SLOW,
+];
+
+const STEADY: &[Dial] = &[
+    dial!(
+        steady.quiet_ms,
+        "Quiet time",
+        " ms",
+        (0.0, 3000.0),
+        10.0,
+        "How long the screen must be still after its last change"
+    ),
+    dial!(
+        steady.give_up_ms,
+        "Give up after",
+        " ms",
+        (0.0, 5000.0),
+        50.0,
+        "How long to wait for a first change"
+    ),
+    dial!(
+        steady.interval_ms,
+        "Poll interval",
+        " ms",
+        (20.0, 1000.0),
+        10.0,
+        "The pause between one look and the next"
+    ),
+    dial!(steady.timeout_ms, "Timeout", " ms", (0.0, 30_000.0), 100.0, "The longest that it waits"),
+];
+
+const STEADY_MORE: &[Dial] = &[
+    dial!(
+        steady.placeholder_ms,
+        "Hold for a placeholder",
+        " ms",
+        (0.0, 10_000.0),
+        100.0,
+        "How long a still skeleton or a blank page holds the wait"
+    ),
+    dial!(
+        steady.request_ms,
+        "Hold for a request",
+        " ms",
+        (0.0, 10_000.0),
+        100.0,
+        "How long a request that is only inferred from byte counters holds the wait"
+    ),
+    dial!(
+        steady.min_pixels,
+        "Smallest change",
+        " px",
+        (1.0, 500.0),
+        1.0,
+        "Changes of fewer pixels do not count"
+    ),
+    SLOW,
+];
+
+const SLOW: Dial = dial!(
+    slow_ms,
+    "Call a wait slow after",
+    " ms",
+    (0.0, 5000.0),
+    50.0,
+    "A wait that ends this long after the screen was ready is slow"
+);
+
+fn dials(model: &Model, dials: &[Dial]) -> Html {
+    let defaults = Settings::default();
+    let sliders = dials.iter().map(|&Dial { label, unit, range, step, get, set, meaning }| {
+        let value = get(&model.tuning.settings);
+        let number = if step < 1.0 { format::trimmed(value, 3) } else { format::grouped(value) };
+        let slider = Slider {
+            label,
+            meaning,
+            range,
+            step,
+            value,
+            text: number + unit,
+            is_changed: value != get(&defaults),
+        };
+        slider.html(Rc::new(move |model, value| set(&mut model.tuning.settings, value)))
+    });
+    html! {<>{for sliders}</>}
+}
+
+pub fn panel(model: &Model, recording: &Recording) -> Html {
+    let settings = &model.tuning.settings;
+    let (main, more) = if settings.rule == Rule::Steady {
+        (STEADY, STEADY_MORE)
+    } else {
+        (TESTDRIVER, TESTDRIVER_MORE)
+    };
+    let rules = [(Rule::TestDriver, "testdriver"), (Rule::Steady, "steady")];
+    let what_if = model.report().map(|report| &report.what_if);
+    html! {<>
+        {effect(model, recording)}
+        {autotune::section(model, recording)}
+        {section("Rule", html! {<>
+            {switch("segments", "Rule", &rules, settings.rule, |model, rule| model.tuning.change(|it| it.rule = rule))}
+            <div class="row checkboxes">
+                {checkbox("Watch the screen", settings.screen.or(what_if.map(|it| it.screen)).unwrap_or(true), |it, on| it.screen = Some(on))}
+                {checkbox("Watch the network", settings.network.or(what_if.map(|it| it.network)).unwrap_or(false), |it, on| it.network = Some(on))}
+            </div>
+            {dials(model, main)}
+            <details><summary>{"More"}</summary><div>{dials(model, more)}</div></details>
+            if !settings.steps.is_empty() {
+                <div class="row">
+                    <span class="grow muted">{format::count(settings.steps.len(), "step")}{" with settings of their own"}</span>
+                    {icon_button(Icon::CROSS, "Clear the steps' own settings", act(|model| model.tuning.change(|it| it.steps.clear())))}
+                </div>
+            }
+        </>})}
+        {section("What if", dials(model, WORLD))}
+        {section("Ignore regions", ignore_regions(model))}
+        {export(model, recording)}
+    </>}
+}
+
+fn checkbox(label: &'static str, checked: bool, set: fn(&mut Settings, bool)) -> Html {
+    let onchange = on(move |model, event: Event| {
+        model.tuning.change(|settings| {
+            set(settings, event.target_unchecked_into::<HtmlInputElement>().checked())
+        });
+    });
+    html! { <label class="row grow"><input type="checkbox" {checked} {onchange} />{label}</label> }
+}
+
+/// Stays in sight, so that every drag shows its effect beside the result before.
+fn effect(model: &Model, recording: &Recording) -> Html {
+    let results = || recording.results.iter().flatten();
+    let tally = |measure: fn(&Outcome) -> f64, text: fn(f64) -> String| {
+        let after: f64 = results().map(|result| measure(&result.shown)).sum();
+        let before: f64 =
+            results().map(|result| measure(result.before.as_ref().unwrap_or(&result.shown))).sum();
+        if model.tuning.is_changed() {
+            format!("{} → {}", text(before), text(after))
+        } else {
+            text(after)
+        }
+    };
+    let totals = [
+        (
+            "Early",
+            "Waits that end before the screen is ready",
+            tally(|it| (it.verdict == Verdict::Early).into(), format::grouped),
+        ),
+        (
+            "Timed out",
+            "Waits that run to their timeout",
+            tally(|it| it.verdict.is_timeout().into(), format::grouped),
+        ),
+        (
+            "Wasted",
+            "All the time waited after the screen was ready",
+            tally(|it| it.wasted_ms.unwrap_or(0.0), |ms| format!("{:.1}", ms / 1e3)) + " s",
+        ),
+    ];
+    let selected = model.step().and_then(|step| recording.result(step));
+    html! {
+        <section class="section pinned" aria-label="Effect of the settings">
+            {facts(&totals)}
+            <div class="row">
+                <span class="row grow clip">
+                    if let Some(result) = selected {
+                        {result.before.as_ref().map(|before| html! {<>{Mark::of_wait(before.verdict).badge()}{"→"}</>})}
+                        {Mark::of_wait(result.shown.verdict).badge()}
+                        <span class="muted clip">{figure(&result.shown)}</span>
+                    }
+                </span>
+                <button class="button small" disabled={!model.tuning.can_undo()} onclick={act(|model| model.tuning.undo())}>{Icon::UNDO.html()}{"Undo"}</button>
+                <button class="button small" disabled={!model.tuning.is_changed()}
+                    onclick={act(|model| model.tuning.change(|it| *it = Settings::default()))}>{"Reset"}</button>
+            </div>
+        </section>
+    }
+}
+
+fn ignore_regions(model: &Model) -> Html {
+    let ignored = &model.tuning.settings.ignore;
+    let regions = ignored.iter().map(|&region| html! {
+        <div class="row">
+            <span class="grow">{format::place(region)}</span>
+            {icon_button(Icon::CROSS, "Remove this region", act(move |model| model.tuning.change(|it| it.ignore.retain(|other| *other != region))))}
+        </div>
+    });
+    let ambient =
+        model.report().into_iter().flat_map(|report| &report.ambient).map(|ambient| ambient.region);
+    let ambient: Vec<_> = ambient.filter(|region| !ignored.contains(region)).collect();
+    let is_drawing = model.stage.tool == Some(Tool::Ignore);
+    html! {<>
+        {for regions}
+        <div class="row wrap">
+            {toggle(Some(Icon::BOX), "Draw a region", "Then drag on the screen", is_drawing, act(move |model| model.stage.tool = (!is_drawing).then_some(Tool::Ignore)))}
+            if !ambient.is_empty() {
+                {toggle(Some(Icon::PLUS), "Ignore the ambient motion", "What moves whatever the action", false,
+                    act(move |model| model.tuning.change(|it| it.ignore.extend(&ambient))))}
+            }
+        </div>
+        {(!ignored.is_empty()).then(|| note("Drag a region on the screen to move it."))}
+    </>}
+}
+
+fn export(model: &Model, recording: &Recording) -> Html {
+    let group = |title, needs_waiter: bool| {
+        let mut snippets =
+            recording.code.iter().filter(|snippet| snippet.needs_waiter == needs_waiter).peekable();
+        snippets.peek()?;
+        let snippets = snippets.map(|snippet| {
+            html! {<>
+                <p><b>{&snippet.title}</b></p>
+                {code(model, &snippet.code)}
+                {note(&snippet.note)}
+            </>}
+        });
+        Some(section(title, html! {<>{for snippets}</>}))
+    };
+    html! { <div id="code">{group("Code that TestDriver takes today", false)}{group("Code that needs Stillframe's waiter", true)}</div> }
+}

@@ -1,0 +1,227 @@
+//! What happened in the selected step, and why.
+
+use stillframe_core::wait::{Basis, StepReport, WaitPoll, WaitReport};
+use stillframe_messages::Edit;
+use yew::{Html, classes, html};
+
+use super::fragility;
+use crate::{
+    app::act,
+    format,
+    model::{Model, Panel, recording::Recording},
+    view::{
+        icons::Icon,
+        widgets::{Mark, button, callout, empty, facts, note, section, toggle},
+    },
+};
+
+pub fn panel(model: &Model, recording: &Recording) -> Html {
+    let explanation = match (model.report().zip(model.shown_wait()), model.step()) {
+        (Some((report, wait)), _) => html! {<>
+            {if model.is_waiting(report.step) { running(report, wait) } else { verdict(model, report, wait) }}
+            {polls(model, report, wait)}
+            if !model.is_waiting(report.step) {
+                {other_wait(model, report)}
+                {fragility::section(model, recording, report.step)}
+            }
+            {editing(model, report)}
+        </>},
+        (None, Some(_)) => empty("Analysing this step…", "", html! {}),
+        _ if model.is_in_control() => empty(
+            "Try a click",
+            "Each click, key or scroll on the live screen becomes a step, and is explained here.",
+            html! {},
+        ),
+        _ if recording.outline.steps.is_empty() => empty(
+            "Nothing to explain yet",
+            "Add a step where the screen was acted on: move the playhead there and press M.",
+            html! {},
+        ),
+        _ => empty(
+            "No step selected",
+            "Choose a step on the left to see why its wait ended when it did.",
+            html! {},
+        ),
+    };
+    html! {<>{explanation}{limits(recording)}</>}
+}
+
+fn basis(wait: &WaitReport) -> String {
+    let rule = wait.rule.map(|rule| format!("the {rule} rule")).unwrap_or_default();
+    let checks = match (wait.screen, wait.network) {
+        (true, true) => "screen and network",
+        (true, false) => "screen only",
+        (false, true) => "network only",
+        (false, false) => "no checks",
+    };
+    let latency = wait
+        .latency_ms
+        .map(|ms| format!(", {} a screenshot", format::duration(ms)))
+        .unwrap_or_default();
+    match wait.basis {
+        Basis::Recorded => format!("As recorded: {rule}, {checks}{latency}."),
+        Basis::NextCommand => {
+            "As recorded: the test did not wait, so the step ended when the next command began."
+                .into()
+        }
+        Basis::Simulated => format!("A what-if: {rule}, {checks}{latency}."),
+    }
+}
+
+fn title(report: &StepReport, mark: Mark) -> Html {
+    html! { <div class="row">{mark.badge()}<span class="grow clip muted" title={report.location.clone()}>{report.title()}</span></div> }
+}
+
+fn running(report: &StepReport, wait: &WaitReport) -> Html {
+    let headline = format!("Waiting: {} so far.", format::count(wait.polls.len(), "poll"));
+    section("", html! {<>{title(report, Mark::WAITING)}<p class="headline">{headline}</p></>})
+}
+
+fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
+    let ready = match (report.ready.at, report.ready.latest) {
+        (Some(at), _) => format::duration(at),
+        (_, Some(latest)) => {
+            format!("{} to {}", format::grouped(report.ready.earliest), format::duration(latest))
+        }
+        _ => format!("after {}", format::duration(report.ready.earliest)),
+    };
+    let mut numbers = vec![
+        ("Ready", "When the screen last changed because of the action, found in hindsight", ready),
+        (
+            "Ended",
+            "When the wait returned, counted from the action",
+            format::duration(wait.ended_ms),
+        ),
+    ];
+    numbers.extend(
+        wait.early_ms
+            .filter(|&by| by >= 1.0)
+            .map(|by| ("Early by", "How much longer it should have waited", format::duration(by))),
+    );
+    numbers.extend(wait.wasted_ms.map(|by| {
+        ("Wasted", "How long it went on after the screen was ready", format::duration(by))
+    }));
+    let failure = model.recording.as_ref().and_then(|recording| {
+        let failure = recording.outline.failure.as_ref()?;
+        let steps_between = recording
+            .outline
+            .steps
+            .iter()
+            .filter(|step| step.t > report.t && step.t <= failure.t)
+            .count();
+        (failure.t >= report.t && steps_between == 0)
+            .then(|| format!("Then the test failed: {}", failure.message))
+    });
+    section(
+        "",
+        html! {<>
+            {title(report, Mark::of_wait(wait.verdict))}
+            <p class="headline">{&wait.summary}</p>
+            {wait.cause.as_ref().map(|cause| html! { <p>{&cause.message}</p> })}
+            {facts(&numbers)}
+            {report.ready.doubt.as_deref().map(|doubt| callout("neutral", Icon::QUESTION, doubt))}
+            {for wait.disagreements.iter().map(|text| callout("warn", Icon::ALERT, text))}
+            {failure.map(|text| callout("bad", Icon::CROSS, &text))}
+            <div class="row">
+                <p class="note grow">{basis(wait)}{report.location.as_ref().map(|at| html! {<>{" "}<code>{at}</code></>})}</p>
+                if wait.verdict.is_finding() {
+                    {button("primary", Icon::FORWARD, "Find a fix", act(|model| {
+                        model.panel = Panel::Tune;
+                        model.start_auto_tune();
+                    }))}
+                }
+            </div>
+        </>},
+    )
+}
+
+/// Beside a what-if, what really happened; beside a step with no wait, the what-if.
+fn other_wait(model: &Model, report: &StepReport) -> Html {
+    let (heading, wait) = match &report.actual {
+        Some(actual) if model.tuning.is_changed() => ("What really happened", actual),
+        Some(actual) if actual.basis == Basis::NextCommand => ("If it had waited", &report.what_if),
+        _ => return html! {},
+    };
+    section(
+        heading,
+        html! {<>
+            <p>{Mark::of_wait(wait.verdict).badge()}{" "}{&wait.summary}</p>
+            {note(&basis(wait))}
+        </>},
+    )
+}
+
+fn conditions(poll: &WaitPoll) -> Html {
+    let rows = poll.conditions.iter().map(|condition| {
+        let (tone, icon, state) = if condition.met { ("good", Icon::CHECK, "yes") } else { ("bad", Icon::CROSS, "no") };
+        html! {
+            <li class={classes!("check", tone)}>
+                {icon.html()}
+                <p><b>{&condition.label}{": "}{state}{". "}</b><span class="muted">{&condition.detail}</span></p>
+            </li>
+        }
+    });
+    html! { <ul class="checks">{for rows}</ul> }
+}
+
+fn polls(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
+    const MOST_CHIPS: usize = 12;
+    let Some(last) = wait.polls.len().checked_sub(1) else { return html! {} };
+    let (step, shown) = (report.step, model.poll.unwrap_or(last).min(last));
+    let first =
+        shown.saturating_sub(MOST_CHIPS / 2).min(wait.polls.len().saturating_sub(MOST_CHIPS));
+    let chips = (first..=last).take(MOST_CHIPS).map(|poll| {
+        let choose = act(move |model| model.choose_poll(step, poll));
+        toggle(
+            None,
+            &(poll + 1).to_string(),
+            "Show the two frames that this poll compared",
+            poll == shown,
+            choose,
+        )
+    });
+    let poll = &wait.polls[shown];
+    section(
+        &format!(
+            "Poll {} of {}, at {}",
+            shown + 1,
+            last + 1,
+            format::duration(poll.status.elapsed)
+        ),
+        html! {<>
+            <div class="chips" role="group" aria-label="Polls">{for chips}</div>
+            {conditions(poll)}
+        </>},
+    )
+}
+
+/// A step with a wait of its own on record is where it is.
+fn editing(model: &Model, report: &StepReport) -> Html {
+    if report.actual.as_ref().is_some_and(|wait| wait.basis == Basis::Recorded)
+        || model.is_waiting(report.step)
+    {
+        return html! {};
+    }
+    let step = report.step;
+    section(
+        "This step",
+        html! {
+            <div class="row wrap">
+                {button("small", Icon::POINTER, "Move to the playhead", act(move |model| model.edit(Edit::MoveStep(step, model.playhead))))}
+                {button("small", Icon::CROSS, "Remove", act(move |model| model.edit(Edit::RemoveStep(step))))}
+            </div>
+        },
+    )
+}
+
+fn limits(recording: &Recording) -> Html {
+    const MOST_WARNINGS: usize = 20;
+    let warnings = recording.outline.warnings.iter().take(MOST_WARNINGS);
+    if recording.outline.warnings.is_empty() {
+        return html! {};
+    }
+    section(
+        "What this recording cannot show",
+        html! {<>{for warnings.map(|it| callout("neutral", Icon::INFO, &it.message))}</>},
+    )
+}

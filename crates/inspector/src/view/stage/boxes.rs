@@ -1,0 +1,144 @@
+//! What is boxed on the screen.
+
+use stillframe_core::geometry::Rect;
+use web_sys::PointerEvent;
+use yew::{Callback, Html, classes, html};
+
+use super::{placed, pointer};
+use crate::{
+    app::on,
+    model::{Model, Motion, Panel, stage::View},
+};
+
+const MOST_RIVALS: usize = 12;
+
+fn draw(
+    model: &Model,
+    kind: &'static str,
+    rect: Rect,
+    label: &str,
+    grab: Option<Callback<PointerEvent>>,
+) -> Html {
+    let screen = model.stage.scene.screen;
+    let Some(rect) = rect.intersection(screen.bounds()) else { return html! {} };
+    // A label must stay on the screen.
+    let at_top = (rect.y < screen.height / 16).then_some(if rect.height > screen.height / 2 {
+        "inside"
+    } else {
+        "at-top"
+    });
+    let at_right = (rect.x > screen.width / 4 * 3).then_some("at-right");
+    let class = classes!("box", kind, at_top, at_right, grab.is_some().then_some("movable"));
+    html! { <div {class} style={placed(model, rect)} onpointerdown={grab}><span hidden={label.is_empty()}>{label}</span></div> }
+}
+
+pub fn on_earlier(model: &Model) -> Html {
+    model
+        .stage
+        .scene
+        .element
+        .map(|(cached, _)| draw(model, "cached", cached, "cached", None))
+        .unwrap_or_default()
+}
+
+pub fn on_current(model: &Model) -> Html {
+    let mut boxes = Vec::new();
+    let mut add = |kind, rect, label: &str| boxes.push(draw(model, kind, rect, label, None));
+    if model.trial().is_some() || model.shows_lookup() {
+        lookup(model, &mut add);
+    } else {
+        wait(model, &mut add);
+    }
+    model.stage.sketch.into_iter().for_each(|sketch| add("cached", sketch, ""));
+    for (index, &region) in model.tuning.settings.ignore.iter().enumerate() {
+        let grab = on(move |model, event: PointerEvent| pointer::drag_region(model, &event, index));
+        boxes.push(draw(
+            model,
+            "ignored",
+            region,
+            "ignored",
+            Some(grab).filter(|_| model.panel == Panel::Tune),
+        ));
+    }
+    html! {<>{for boxes}</>}
+}
+
+fn wait(model: &Model, add: &mut dyn FnMut(&'static str, Rect, &str)) {
+    if model.motion == Motion::Following {
+        return;
+    }
+    if matches!(model.view(), View::Frame | View::SideBySide) && model.motion != Motion::AtWaitEnd {
+        model.stage.facts.changed.iter().for_each(|&changed| add("changed", changed, ""));
+    }
+    let stretch = model.step().and_then(|step| model.recording.as_ref()?.stretch(step));
+    let is_within = stretch.is_some_and(|(from, to)| (from..=to).contains(&model.playhead));
+    let Some(report) = model.report().filter(|_| is_within) else { return };
+    for ambient in &report.ambient {
+        add("ambient", ambient.region, &format!("ambient: {}", ambient.label));
+    }
+    if let Some(region) = model.shown_wait().and_then(|wait| wait.cause.as_ref()?.region) {
+        add("guilty", region, "cause");
+    }
+}
+
+fn lookup(model: &Model, add: &mut dyn FnMut(&'static str, Rect, &str)) {
+    let Some((measured, verdict)) = model.cache_case().filter(|_| model.boxing_on().is_none())
+    else {
+        return model
+            .trial()
+            .and_then(|trial| trial.element)
+            .into_iter()
+            .for_each(|rect| add("cached", rect, "cached"));
+    };
+    let mut add = |kind, rect: Rect, label: &str| {
+        add(kind, rect.rescaled(measured.size, model.stage.scene.screen), label)
+    };
+    let place = verdict.place.as_ref().map(|place| place.rect);
+    match &measured.element {
+        Some(element) => {
+            let shown = |rival: &&_| {
+                model.view() == View::Scores
+                    || verdict.risks.iter().any(|risk| risk.regions.contains(rival))
+            };
+            for rival in element
+                .rivals
+                .iter()
+                .filter(|rival| Some(rival.rect) != place && shown(&&rival.rect))
+                .take(MOST_RIVALS)
+            {
+                add(
+                    "rival",
+                    rival.rect,
+                    &if model.view() == View::Scores {
+                        format!("{:.2}", rival.score)
+                    } else {
+                        String::new()
+                    },
+                );
+            }
+            if Some(element.at_box.rect) != place {
+                add("ambient", element.at_box.rect, "");
+            }
+        }
+        None => measured.changed.iter().for_each(|changed| add("changed", changed.bounds, "")),
+    }
+    let is_rival = |rect: &Rect| {
+        measured.element.iter().flat_map(|it| &it.rivals).any(|rival| rival.rect == *rect)
+    };
+    for &region in verdict
+        .risks
+        .iter()
+        .flat_map(|risk| &risk.regions)
+        .filter(|rect| !is_rival(rect) && Some(**rect) != place)
+    {
+        add("guilty", region, if place.is_none() { "changed" } else { "" });
+    }
+    if let Some(found) = &verdict.place {
+        let (kind, word) = match (verdict.hit, verdict.is_risky()) {
+            (_, true) => ("guilty", "risky hit"),
+            (true, _) => ("found", "hit"),
+            _ => ("rival", "best candidate"),
+        };
+        add(kind, found.rect, &format!("{word} {:.3}", found.score));
+    }
+}

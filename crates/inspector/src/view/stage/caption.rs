@@ -1,0 +1,125 @@
+//! Says what the stage is showing.
+
+use stillframe_messages::{FrameRow, Input, Shot};
+use yew::{Html, html};
+
+use crate::{
+    format,
+    model::{
+        Model,
+        recording::Recording,
+        stage::{Against, Tool, View},
+    },
+};
+
+/// For the earlier picture, and for the current one.
+pub fn names(model: &Model, recording: &Recording) -> (String, String) {
+    let clock = |t: f64| format::clock(t, 3);
+    let now = format!("At {}", clock(model.playhead));
+    if let Some(trial) = model.trial() {
+        return (format!("Cached at {}", clock(trial.cached_at)), now);
+    }
+    if model.shows_lookup() {
+        let elsewhere = |shot: &&Shot| shot.session != recording.key;
+        let source = model
+            .stage
+            .scene
+            .earlier
+            .as_ref()
+            .filter(elsewhere)
+            .map(|shot| format!(" in {}", shot.session));
+        return (format!("Cached{}", source.unwrap_or_default()), "Current".into());
+    }
+    let earlier = match (model.stage.against, model.step(), model.shown_poll()) {
+        (Against::Before, Some(_), _) => "Before the action".into(),
+        (Against::Ready, Some(_), _) => "When ready".into(),
+        (.., Some(poll)) if poll.previous.is_none() => "Before the action".into(),
+        (.., Some(poll)) if poll.steady.is_some() => "The last frame that changed".into(),
+        (.., Some(_)) => format!("Poll {}", model.poll.unwrap_or(0)),
+        _ => recording
+            .frame_before(model.playhead)
+            .map_or_else(String::new, |frame| format!("At {}", clock(frame.t))),
+    };
+    (earlier, model.poll.map_or(now, |poll| format!("Poll {}", poll + 1)))
+}
+
+pub fn caption(model: &Model, recording: &Recording) -> Html {
+    let text = instruction(model).unwrap_or_else(|| description(model, recording));
+    let is_heat = matches!(model.view(), View::Motion | View::Scores);
+    html! {<>
+        <span class="grow clip" title={text.clone()}>{text}</span>
+        if is_heat {
+            <span class="row">
+                {if model.view() == View::Motion { "once" } else { "0" }}
+                <span class="heat-scale" />
+                {model.stage.facts.motion.map_or("1".into(), |(peak, _)| format::count(peak.max(2) as usize, "time"))}
+            </span>
+        }
+    </>}
+}
+
+fn instruction(model: &Model) -> Option<String> {
+    let queued = model.connection.queued_inputs as usize;
+    Some(match (model.stage.tool, &model.stage.gathering) {
+        (Some(Tool::Ignore), _) => {
+            "Drag over a part of the screen that the wait should not look at.".into()
+        }
+        (Some(Tool::Element), _) => "Drag a box around the element to cache.".into(),
+        _ if !model.is_in_control() => return None,
+        (_, Some((Input::Type(text), _))) => {
+            format!("Typing {}…", format::count(text.chars().count(), "character"))
+        }
+        _ if model.connection.is_waiting && queued > 0 => {
+            format!("Waiting, as a test would. {} will follow.", format::count(queued, "input"))
+        }
+        _ if model.connection.is_waiting => "Waiting for the screen to settle…".into(),
+        _ => "Click, type or scroll here. What you type is never written down.".into(),
+    })
+}
+
+fn description(model: &Model, recording: &Recording) -> String {
+    let facts = &model.stage.facts;
+    if let Some(fault) = &facts.fault {
+        return fault.clone();
+    }
+    if let Some((_, frames)) = facts.motion {
+        let (from, to) = model.motion_range();
+        let (from, to) = (format::clock(from, 1), format::clock(to, 1));
+        return format!(
+            "Where {} changed, {from} to {to}. Shift-drag the timeline for another range.",
+            format::count(frames as usize, "frame")
+        );
+    }
+    if model.view() == View::Scores {
+        return "How well the cached element matches at each place.".into();
+    }
+    let difference =
+        facts.difference.map(|(pixels, share)| match (pixels, facts.changed.is_empty()) {
+            (0, false) => "Changed too faintly for pixelmatch to count".into(),
+            _ => format!(
+                "{} px differ ({})",
+                format::grouped(pixels as f64),
+                format::percent(share * 100.0)
+            ),
+        });
+    if model.view().compares() || model.shows_lookup() {
+        return format!(
+            "{} · {}",
+            difference.unwrap_or_else(|| "Nothing to compare with".into()),
+            facts.size
+        );
+    }
+    let frames = recording.frames_until(model.playhead);
+    let mut parts = vec![format!(
+        "Frame {} of {}",
+        format::grouped(frames.len().max(1) as f64),
+        format::grouped(recording.tracks.frames.len() as f64)
+    )];
+    if let Some(frame) = frames.last().filter(|frame| model.playhead > frame.until + 1.0) {
+        let kind = if frame.is(FrameRow::LOOK) { "a screenshot from" } else { "capture stopped" };
+        parts.push(format!("{kind} {} earlier", format::duration(model.playhead - frame.until)));
+    }
+    parts.push(facts.size.to_string());
+    parts.extend(difference);
+    parts.join(" · ")
+}

@@ -1,0 +1,164 @@
+//! The screen at the playhead, in each of its views.
+
+mod boxes;
+mod caption;
+mod pointer;
+
+use stillframe_core::geometry::Rect;
+use web_sys::{MouseEvent, PointerEvent};
+use yew::{Html, classes, html};
+
+pub use self::pointer::wheel;
+use super::{
+    icons::Icon,
+    widgets::{empty, icon_button, select, switch, toggle},
+};
+use crate::{
+    app::{act, on},
+    browser::picture::Picture,
+    format,
+    model::{
+        Model,
+        recording::Recording,
+        stage::{Against, View},
+    },
+};
+
+pub fn stage(model: &Model, recording: &Recording) -> Html {
+    let (stage, view) = (&model.stage, model.view());
+    let views = &View::NAMED[..View::NAMED.len() - usize::from(!model.has_element())];
+    let zoom = stage.camera.map_or("Fit".into(), |camera| format!("{:.0} %", camera.scale * 100.0));
+    html! {
+        <main class="stage" aria-label="Screen">
+            <div class="bar">
+                {switch("tabs", "View", views, view, |model, view| model.stage.view = view)}
+                <span class="grow" />
+                {icon_button(Icon::DASH, "Zoom the screen out", act(|model| pointer::zoom_by(model, 0.5)))}
+                <button class="button quiet small zoom" title="Fit the screen (F)" onclick={act(|model| model.stage.camera = None)}>{zoom}</button>
+                {icon_button(Icon::PLUS, "Zoom the screen in", act(|model| pointer::zoom_by(model, 2.0)))}
+            </div>
+            <div class="viewports">{viewports(model, recording)}</div>
+            <div class="caption">
+                {caption::caption(model, recording)}
+                if view.compares() && model.trial().is_none() && !model.shows_lookup() {
+                    {comparison_choices(model)}
+                }
+            </div>
+        </main>
+    }
+}
+
+fn comparison_choices(model: &Model) -> Html {
+    let choices = &Against::NAMED[..if model.step().is_some() { 3 } else { 1 }];
+    let chosen =
+        choices.iter().position(|(against, _)| *against == model.stage.against).unwrap_or(0);
+    let mut names: Vec<String> = choices.iter().map(|(_, name)| name.to_string()).collect();
+    if model.poll.is_some() {
+        names[0] = "What the poll compared".into();
+    }
+    let meaning = "Shrink both frames first, as the testdriver rule does";
+    html! {<>
+        {select("Compare with", names, chosen, |model, index| model.stage.against = Against::NAMED[index].0)}
+        {toggle(None, "Shrunk", meaning, model.stage.shrunk, act(|model| model.stage.shrunk ^= true))}
+    </>}
+}
+
+fn layer(picture: Option<&Picture>, class: &'static str, style: String) -> Html {
+    html! { <div class={classes!("layer", class)} {style}>{picture.map(Picture::html)}</div> }
+}
+
+fn viewports(model: &Model, recording: &Recording) -> Html {
+    let stage = &model.stage;
+    if stage.current.is_none() || stage.scene.screen.area() == 0 {
+        return match &stage.facts.fault {
+            Some(fault) => empty("No picture here", fault, html! {}),
+            None if recording.tracks.frames.is_empty() && !model.is_growing() => empty(
+                "No frames",
+                "This recording holds no pictures. The Why panel says what it lacks.",
+                html! {},
+            ),
+            None => empty("", "", html! {}),
+        };
+    }
+    let blocky = if stage.scene.shrunk { "blocky" } else { "" };
+    let (earlier_name, current_name) = caption::names(model, recording);
+    let corner = |class: &'static str, name: &str| html! { <span class={classes!("corner", "clip", class)}>{name}</span> };
+    let current = layer(stage.current.as_ref(), blocky, String::new());
+    let earlier = |style| layer(stage.earlier.as_ref(), blocky, style);
+    let split = (0.5 + stage.divider_offset) * 100.0;
+    // The current picture keeps its place in the tree, as its canvas can be in only one.
+    let (beside, above, corners) = match model.view() {
+        View::SideBySide if stage.earlier.is_some() => {
+            let screen = html! {<>{earlier(String::new())}{boxes::on_earlier(model)}</>};
+            (
+                viewport(model, screen, corner("", &earlier_name), false),
+                html! {},
+                corner("", &current_name),
+            )
+        }
+        View::Slider if stage.earlier.is_some() => {
+            let above = html! {<>
+                {earlier(format!("clip-path:inset(0 {}% 0 0)", 100.0 - split))}
+                <div class="divider" style={format!("left:{split}%")} onpointerdown={on(pointer::drag_divider)} />
+            </>};
+            (
+                html! {},
+                above,
+                html! {<>{corner("", &earlier_name)}{corner("right", &current_name)}</>},
+            )
+        }
+        _ => (html! {}, html! {}, html! {}),
+    };
+    let overlay_class = if model.view() == View::Motion { "blocky" } else { blocky };
+    let overlay =
+        layer(stage.overlay.as_ref(), overlay_class, placed(model, stage.facts.overlay_area));
+    let screen = html! {<>{current}<div class="layer clipped">{overlay}</div>{above}{boxes::on_current(model)}</>};
+    html! {<>{beside}{viewport(model, screen, corners, true)}</>}
+}
+
+/// The CSS that puts an element on a box of the screen.
+fn placed(model: &Model, rect: Rect) -> String {
+    let screen = model.stage.scene.screen;
+    let share =
+        |length: u32, whole: u32| format::trimmed(f64::from(length) * 100.0 / f64::from(whole), 4);
+    let (left, width) = (share(rect.x, screen.width), share(rect.width, screen.width));
+    let (top, height) = (share(rect.y, screen.height), share(rect.height, screen.height));
+    format!("left:{left}%;top:{top}%;width:{width}%;height:{height}%")
+}
+
+fn viewport(model: &Model, screen: Html, corners: Html, is_current: bool) -> Html {
+    let (stage, size) = (&model.stage, model.stage.scene.screen);
+    let aspect = f64::from(size.width) / f64::from(size.height);
+    let (width, (x, y)) = match stage.camera {
+        Some(camera) => (format!("{}px", camera.scale * f64::from(size.width)), camera.centre),
+        None => (
+            format!("min(100cqw - 24px, (100cqh - 24px) * {aspect}, {}px)", size.width * 2),
+            (0.5, 0.5),
+        ),
+    };
+    let style =
+        format!("width:{width};aspect-ratio:{aspect};translate:{}% {}%", -100.0 * x, -100.0 * y);
+    let controls = is_current && model.is_in_control() && stage.tool.is_none();
+    let mode = match (stage.tool, stage.camera) {
+        _ if controls => "control",
+        (Some(_), _) => "draw",
+        (_, Some(_)) => "pan",
+        _ => "",
+    };
+    let is_magnified = stage.camera.is_some_and(|camera| camera.scale >= 2.0);
+    let label = if controls {
+        "The live screen. Clicks, keys and the wheel go to the sandbox"
+    } else {
+        "The recorded screen"
+    };
+    html! {
+        <div class={classes!("viewport", mode)} role={if controls { "application" } else { "img" }} aria-label={label}
+            tabindex={controls.then_some("0")}
+            onpointerdown={on(move |model, event: PointerEvent| pointer::press(model, &event, controls))}
+            onkeydown={controls.then(|| on(pointer::forward_key))}
+            oncontextmenu={controls.then(|| on(|_, event: MouseEvent| event.prevent_default()))}>
+            <div class={classes!("screen", is_magnified.then_some("magnified"))} {style}>{screen}</div>
+            {corners}
+        </div>
+    }
+}

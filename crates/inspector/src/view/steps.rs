@@ -1,0 +1,149 @@
+//! The list of steps and lookups. Only the rows in sight exist.
+
+use stillframe_core::wait::Verdict;
+use stillframe_messages::{Edit, Outcome};
+use web_sys::{Element, Event};
+use yew::{Html, TargetCast, html};
+
+use super::{
+    icons::Icon,
+    widgets::{Mark, button, empty, icon_button},
+};
+use crate::{
+    app::{act, on},
+    browser::{element, window},
+    format,
+    model::{Model, Selection, recording::Recording},
+};
+
+const ROW_HEIGHT: f64 = 48.0;
+
+pub fn list(model: &Model, recording: &Recording) -> Html {
+    let window_height =
+        window().screen().ok().and_then(|screen| screen.height().ok()).unwrap_or(0).max(1200);
+    let first = ((model.list_scroll / ROW_HEIGHT) as usize).saturating_sub(4);
+    let in_sight = recording
+        .entries
+        .iter()
+        .enumerate()
+        .skip(first)
+        .take(window_height as usize / ROW_HEIGHT as usize + 4);
+    let onscroll = on(|model, event: Event| {
+        model.list_scroll = event.target_unchecked_into::<Element>().scroll_top().into();
+    });
+    let findings = recording
+        .results
+        .iter()
+        .flatten()
+        .filter(|it| it.shown.verdict.is_finding() && !model.is_waiting(it.step));
+    let summary = match findings.count() {
+        0 => String::new(),
+        bad => format::count(bad, "bad wait"),
+    };
+    html! {
+        <nav class="steps" aria-label="Steps">
+            <div class="bar">
+                <h2>{"Steps"}</h2>
+                <span class="grow muted clip">{summary}</span>
+                {icon_button(Icon::PLUS, "Mark an action at the playhead (M)", act(|model| model.edit(Edit::AddSteps(vec![model.playhead]))))}
+            </div>
+            <div id="step-list" class="step-list" {onscroll}>
+                <ul style={format!("height:{}px", recording.entries.len() as f64 * ROW_HEIGHT)}>
+                    {for in_sight.map(|(place, &entry)| row(model, recording, place, entry))}
+                </ul>
+                {offer(model, recording)}
+            </div>
+        </nav>
+    }
+}
+
+fn offer(model: &Model, recording: &Recording) -> Html {
+    let bursts = recording.bursts.clone();
+    if !bursts.is_empty() {
+        let advice = format!(
+            "The screen changed in {}, marked on the timeline.",
+            format::count(bursts.len(), "burst")
+        );
+        let add = act(move |model| model.edit(Edit::AddSteps(bursts.clone())));
+        return empty(
+            if recording.entries.is_empty() { "No actions recorded" } else { "" },
+            &advice,
+            button("", Icon::PLUS, "Use as steps", add),
+        );
+    }
+    match (recording.entries.is_empty(), model.is_in_control()) {
+        (false, _) => html! {},
+        (_, true) => empty(
+            "No steps yet",
+            "Click, type or scroll on the live screen, and watch its wait run.",
+            html! {},
+        ),
+        _ => empty("No steps", "Press M to mark an action at the playhead.", html! {}),
+    }
+}
+
+/// The one number that matters for its verdict.
+pub fn figure(outcome: &Outcome) -> String {
+    match (outcome.verdict, outcome.early_ms, outcome.wasted_ms) {
+        (Verdict::Early, Some(by @ 1.0..), _) => format!("by {}", format::duration(by)),
+        (Verdict::Slow, _, Some(by)) => format!("by {}", format::duration(by)),
+        _ => format::duration(outcome.ended_ms),
+    }
+}
+
+fn row(model: &Model, recording: &Recording, place: usize, entry: Selection) -> Html {
+    let Some(step) = recording.entry(entry) else { return html! {} };
+    let (before, mark, detail) = match entry {
+        Selection::Step(index) => match recording.result(index) {
+            Some(result) if model.is_waiting(index) => {
+                (None, Mark::WAITING, format::count(result.shown.polls.len(), "poll"))
+            }
+            Some(result) => {
+                let what_if = if result.shown.is_what_if { " · what-if" } else { "" };
+                let before = result.before.as_ref().map(|before| Mark::of_wait(before.verdict));
+                (before, Mark::of_wait(result.shown.verdict), figure(&result.shown) + what_if)
+            }
+            None => (None, Mark::PENDING, String::new()),
+        },
+        Selection::Lookup(index) => {
+            recording.lookups.get(index).map_or((None, Mark::PENDING, String::new()), |lookup| {
+                (
+                    Some(Mark::of_lookup(&lookup.verdict)),
+                    Mark::of_lookup(&model.cache.verdict(lookup)),
+                    String::new(),
+                )
+            })
+        }
+    };
+    html! {
+        <li key={place} style={format!("top:{}px;height:{ROW_HEIGHT}px", place as f64 * ROW_HEIGHT)}>
+            <button class="step" aria-current={(model.selection == Some(entry)).to_string()} onclick={act(move |model| model.choose(entry))}>
+                <span class="row">
+                    <span class="grow clip" title={step.label.clone()}><span class="muted">{&step.command}</span>{" "}<b>{&step.label}</b></span>
+                    <small>{format::clock(step.t, 0)}</small>
+                </span>
+                <span class="row">
+                    if let Some(before) = before.filter(|before| *before != mark) {
+                        <small class="clip was" title="Before your change">{before.word}</small><small>{"→"}</small>
+                    }
+                    {mark.badge()}
+                    <small class="grow clip">{detail}</small>
+                </span>
+            </button>
+        </li>
+    }
+}
+
+pub fn reveal_selection(model: &mut Model) {
+    let Some(list) =
+        element::<Element>("step-list").filter(|_| std::mem::take(&mut model.reveals_selection))
+    else {
+        return;
+    };
+    let entries = model.recording.iter().flat_map(|recording| &recording.entries);
+    if let Some(place) = entries.into_iter().position(|&entry| Some(entry) == model.selection) {
+        let top = (place as f64 * ROW_HEIGHT) as i32;
+        let least = top + ROW_HEIGHT as i32 - list.client_height();
+        list.set_scroll_top(list.scroll_top().max(least).min(top));
+    }
+}

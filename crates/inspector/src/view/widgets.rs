@@ -1,0 +1,203 @@
+//! Small parts that several views use.
+
+use std::rc::Rc;
+
+use stillframe_core::{cache, wait::Verdict};
+use web_sys::{Event, HtmlInputElement, HtmlSelectElement, InputEvent, MouseEvent};
+use yew::{Callback, Html, TargetCast, classes, html};
+
+use super::icons::Icon;
+use crate::{
+    app::{act, on},
+    browser::window,
+    model::Model,
+};
+
+pub type Click = Callback<MouseEvent>;
+
+/// A state, told by its word and its icon as well as its colour.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Mark {
+    pub tone: &'static str,
+    pub icon: Icon,
+    pub word: &'static str,
+    pub meaning: &'static str,
+}
+
+impl Mark {
+    pub const PENDING: Self =
+        Self { tone: "neutral", icon: Icon::DASH, word: "…", meaning: "Not analysed yet" };
+    pub const WAITING: Self =
+        Self { tone: "info", icon: Icon::DOT, word: "waiting", meaning: "The wait is running" };
+
+    pub fn of_wait(verdict: Verdict) -> Self {
+        let (tone, icon) = match verdict {
+            Verdict::Ok => ("good", Icon::CHECK),
+            Verdict::Early => ("bad", Icon::ALERT),
+            Verdict::Slow => ("warn", Icon::CLOCK),
+            Verdict::Unknown => ("neutral", Icon::QUESTION),
+            _ => ("stuck", Icon::HOURGLASS),
+        };
+        Self { tone, icon, word: verdict.name(), meaning: verdict.meaning() }
+    }
+
+    pub fn of_lookup(verdict: &cache::Verdict) -> Self {
+        let (tone, icon, word, meaning) = match verdict.miss.as_ref().map(|miss| miss.kind) {
+            _ if verdict.is_risky() => {
+                ("bad", Icon::ALERT, "risky hit", "The cache answered, and may be wrong")
+            }
+            None => ("good", Icon::CHECK, "hit", "The cache answered"),
+            Some(cache::MissKind::Unknown) => {
+                ("neutral", Icon::QUESTION, "unknown", "The recording cannot tell")
+            }
+            Some(cache::MissKind::NoEntry) => {
+                ("neutral", Icon::DASH, "no entry", "No open run has cached this")
+            }
+            Some(_) => {
+                ("warn", Icon::CROSS, "miss", "The cache was not used, so the AI had to look")
+            }
+        };
+        Self { tone, icon, word, meaning }
+    }
+
+    pub fn badge(self) -> Html {
+        html! { <span class={classes!("badge", self.tone)} title={self.meaning}>{self.icon.html()}{self.word}</span> }
+    }
+}
+
+pub fn button(class: &'static str, icon: Icon, label: &str, onclick: Click) -> Html {
+    html! { <button type="button" class={classes!("button", class)} {onclick}>{icon.html()}{label}</button> }
+}
+
+pub fn icon_button(icon: Icon, label: &'static str, onclick: Click) -> Html {
+    html! {
+        <button type="button" class="button quiet square" title={label} aria-label={label} {onclick}>{icon.html()}</button>
+    }
+}
+
+pub fn toggle(
+    icon: Option<Icon>,
+    label: &str,
+    title: &'static str,
+    is_on: bool,
+    onclick: Click,
+) -> Html {
+    html! {
+        <button type="button" class="button small" aria-pressed={is_on.to_string()} {title} {onclick}>
+            {icon.map(Icon::html)}{label}
+        </button>
+    }
+}
+
+/// `class` is `tabs` or `segments`.
+pub fn switch<T: Copy + PartialEq + 'static>(
+    class: &'static str,
+    label: &'static str,
+    choices: &[(T, &'static str)],
+    chosen: T,
+    choose: fn(&mut Model, T),
+) -> Html {
+    let choice = |&(value, name): &(T, &'static str)| {
+        (name, value == chosen, act(move |model| choose(model, value)))
+    };
+    button_group(class, label, choices.iter().map(choice).collect())
+}
+
+fn button_group(
+    class: &'static str,
+    label: &'static str,
+    choices: Vec<(&'static str, bool, Click)>,
+) -> Html {
+    let buttons = choices.into_iter().map(|(name, is_chosen, onclick)| {
+        html! { <button type="button" aria-pressed={is_chosen.to_string()} {onclick}>{name}</button> }
+    });
+    html! { <div {class} role="group" aria-label={label}>{for buttons}</div> }
+}
+
+/// `choose` gets an index into `options`.
+pub fn select(
+    label: &'static str,
+    options: Vec<String>,
+    chosen: usize,
+    choose: fn(&mut Model, usize),
+) -> Html {
+    let onchange = on(move |model, event: Event| {
+        choose(
+            model,
+            event.target_unchecked_into::<HtmlSelectElement>().selected_index().max(0) as usize,
+        );
+    });
+    // An option that the user once picked ignores its attribute, so each choice makes new ones.
+    let options = options.into_iter().enumerate().map(|(index, name)| {
+        html! { <option key={format!("{chosen} {index}")} selected={index == chosen}>{name}</option> }
+    });
+    html! { <select aria-label={label} title={label} {onchange}>{for options}</select> }
+}
+
+pub struct Slider {
+    pub label: &'static str,
+    pub meaning: &'static str,
+    pub range: (f64, f64),
+    pub step: f64,
+    pub value: f64,
+    pub text: String,
+    pub is_changed: bool,
+}
+
+pub type Setter = Rc<dyn Fn(&mut Model, f64)>;
+
+impl Slider {
+    pub fn html(self, set: Setter) -> Html {
+        let oninput = on(move |model, event: InputEvent| {
+            set(model, event.target_unchecked_into::<HtmlInputElement>().value_as_number());
+        });
+        let (min, max) = (self.range.0.to_string(), self.range.1.max(self.value).to_string());
+        html! {
+            <label class="slider" title={self.meaning}>
+                <span>{self.label}</span>
+                <span class={if self.is_changed { "changed" } else { "muted" }} aria-hidden="true">{&self.text}</span>
+                <input type="range" {min} {max} step={self.step.to_string()} value={self.value.to_string()}
+                    aria-valuetext={self.text.clone()} {oninput} onchange={on(|model, _| model.tuning.commit())} />
+            </label>
+        }
+    }
+}
+
+pub fn section(title: &str, body: Html) -> Html {
+    html! { <section class="section"><h3 hidden={title.is_empty()}>{title}</h3>{body}</section> }
+}
+
+pub fn note(text: &str) -> Html {
+    html! { <p class="note">{text}</p> }
+}
+
+pub fn callout(tone: &'static str, icon: Icon, text: &str) -> Html {
+    html! { <div class={classes!("callout", tone)}>{icon.html()}<p>{text}</p></div> }
+}
+
+/// Each is a name, what that means, and its value.
+pub fn facts(facts: &[(&'static str, &'static str, String)]) -> Html {
+    let facts = facts.iter().map(|(name, meaning, value)| html! { <div title={*meaning}><dt>{*name}</dt><dd>{value}</dd></div> });
+    html! { <dl class="facts">{for facts}</dl> }
+}
+
+pub fn empty(title: &str, advice: &str, actions: Html) -> Html {
+    html! { <div class="empty"><strong>{title}</strong><p>{advice}</p><div class="row">{actions}</div></div> }
+}
+
+pub fn code(model: &Model, code: &str) -> Html {
+    let (text, is_copied) = (code.to_owned(), model.copied.as_deref() == Some(code));
+    let copy = act(move |model| {
+        // Only a secure page has a clipboard.
+        if window().is_secure_context() {
+            _ = window().navigator().clipboard().write_text(&text);
+            model.copied = Some(text.clone());
+        }
+    });
+    html! {
+        <div class="code">
+            <pre tabindex="0"><code>{code}</code></pre>
+            {if is_copied { icon_button(Icon::CHECK, "Copied", copy) } else { icon_button(Icon::COPY, "Copy the code", copy) }}
+        </div>
+    }
+}

@@ -1,0 +1,208 @@
+//! From the worker to the inspector.
+
+use serde::{Deserialize, Serialize};
+use stillframe_core::{
+    cache::{Advice, LookupReport, Measurement, Sighting},
+    geometry::{Rect, Size},
+    timeline::{Failure, ImageId, Resize, Warning},
+    wait::{Snippet, StepReport, Verdict},
+};
+use stillframe_session::Page;
+use wasm_bindgen::JsValue;
+use web_sys::{Blob, ImageBitmap};
+
+use crate::{Finding, Key, PollRow, Scene, Tracks, tracks::packed};
+
+#[derive(Serialize, Deserialize)]
+pub enum Event {
+    /// It is listening.
+    Ready,
+    /// It is about to die of this.
+    Crashed(String),
+    Notice(Notice),
+    Library(Vec<Listing>),
+    Restored,
+    /// A request to open files is done. The session to show, if any opened.
+    Opened(Option<Key>),
+    TestStarted(Key),
+    Connection(Connection),
+    Saved(Key, #[serde(with = "serde_wasm_bindgen::preserve")] Blob),
+    TestFileKey {
+        file: String,
+        key: String,
+    },
+    Progress(Option<Progress>),
+    Scene(Box<Painted>),
+    Trial(Box<Result<Measurement, String>>),
+    Session(Key, Update),
+}
+
+/// About the session in focus.
+#[derive(Serialize, Deserialize)]
+pub enum Update {
+    Outline(Box<Outline>),
+    Tracks(Tracks),
+    Results(Vec<StepResult>),
+    Report(Box<StepReport>),
+    /// The step to open on, once all are analysed.
+    Opening(usize),
+    /// `None` for a broken image.
+    Thumbnail(ImageId, Option<Bitmap>),
+    /// With the keys of the sessions that the entries' indices stand for.
+    Lookups(Vec<LookupReport>, Vec<Key>, Box<Advice>),
+    /// When bursts of change began, where the session has no steps there.
+    Bursts(Vec<f64>),
+    /// The settings as code to paste.
+    Code(Vec<Snippet>),
+    Finding(Box<Finding>),
+}
+
+impl Event {
+    /// What moves to the inspector instead of being copied.
+    pub fn transfers(&self) -> Vec<JsValue> {
+        let bitmaps = match self {
+            Self::Scene(painted) => {
+                let Painted { current, earlier, overlay, crops, .. } = &**painted;
+                vec![current, earlier, overlay, &crops.0, &crops.1]
+            }
+            Self::Session(_, Update::Thumbnail(_, bitmap)) => vec![bitmap],
+            _ => Vec::new(),
+        };
+        bitmaps.into_iter().flatten().map(|bitmap| bitmap.0.clone().into()).collect()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Bitmap(#[serde(with = "serde_wasm_bindgen::preserve")] pub ImageBitmap);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Severity {
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Notice {
+    pub severity: Severity,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub key: Key,
+    pub name: String,
+    pub started_at: Option<String>,
+    pub passed: Option<bool>,
+    /// A running test is still adding to it.
+    pub streaming: bool,
+    /// Closing it would lose something.
+    pub unsaved: bool,
+    /// It is in the browser's storage, and so outlives the worker.
+    pub stored: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum ConnectionState {
+    #[default]
+    Off,
+    Connecting,
+    Live,
+    Reconnecting,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Connection {
+    pub state: ConnectionState,
+    /// What a connection that is not live yet is busy with.
+    pub progress: String,
+    pub session: Option<Key>,
+    /// A VNC screen is only watched.
+    pub takes_input: bool,
+    /// Whether the last action's wait is running.
+    pub is_waiting: bool,
+    /// Inputs that are held until then.
+    pub queued_inputs: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub task: Task,
+    /// From 0 to 1.
+    pub done: f64,
+    /// How far the analysis trails a live screen, in milliseconds.
+    pub behind: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Task {
+    Opening,
+    Analysing,
+    Studying,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    pub resolution: Size,
+    pub resizes: Vec<Resize>,
+    pub warnings: Vec<Warning>,
+    pub failure: Option<Failure>,
+    pub pages: Vec<Page>,
+    pub steps: Vec<Step>,
+    pub lookups: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub t: f64,
+    pub command: String,
+    pub label: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StepResult {
+    pub step: usize,
+    /// What really happened; once the settings are changed, what would.
+    pub shown: Outcome,
+    /// What was shown before the settings were changed.
+    pub before: Option<Outcome>,
+    /// The earliest and the latest time after the action at which the screen was ready.
+    pub ready: (f64, Option<f64>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub is_what_if: bool,
+    pub ended_ms: f64,
+    pub early_ms: Option<f64>,
+    pub wasted_ms: Option<f64>,
+    #[serde(with = "packed")]
+    pub polls: Vec<PollRow>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Painted {
+    pub scene: Scene,
+    pub current: Option<Bitmap>,
+    pub earlier: Option<Bitmap>,
+    pub overlay: Option<Bitmap>,
+    pub crops: (Option<Bitmap>, Option<Bitmap>),
+    pub facts: SceneFacts,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SceneFacts {
+    /// Why something cannot be shown.
+    pub fault: Option<String>,
+    /// Of the current image as it is shown.
+    pub size: Size,
+    /// Where the overlay lies on the screen.
+    pub overlay_area: Rect,
+    /// The pixels that pixelmatch counts, and their share.
+    pub difference: Option<(u64, f64)>,
+    pub changed: Vec<Rect>,
+    /// The most changes in any cell of a motion map, and the frames compared.
+    pub motion: Option<(u32, u32)>,
+    pub sighting: Option<Sighting>,
+}

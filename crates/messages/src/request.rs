@@ -1,0 +1,124 @@
+//! From the inspector to the worker.
+
+use serde::{Deserialize, Serialize};
+use stillframe_core::{geometry::Rect, timeline::ImageId, wait::Settings};
+use stillframe_session::sandbox::Direction;
+use web_sys::Blob;
+
+use crate::Key;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Request {
+    /// Reopens the live recordings in the browser's storage.
+    Restore,
+    Open(Vec<InputFile>),
+    ChoosePage(Key, usize),
+    Edit(Key, Edit),
+    Save(Key),
+    Close(Key),
+    /// With a key, it carries on with that recording.
+    Connect(Target, Option<Key>),
+    Disconnect,
+    Input(Input),
+    /// The address at which the `stillframe` program lists running tests.
+    FollowTests(String),
+    /// Asks for the cache key of a test file.
+    HashTestFile(InputFile),
+    CancelImport,
+    Focus(Box<Focus>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct InputFile {
+    pub path: String,
+    pub size: f64,
+    pub place: Place,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Place {
+    Blob(#[serde(with = "serde_wasm_bindgen::preserve")] Blob),
+    /// An address that answers range requests.
+    Served(String),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Edit {
+    AddSteps(Vec<f64>),
+    MoveStep(usize, f64),
+    RemoveStep(usize),
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Target {
+    pub address: String,
+    /// An API key, a token or a password.
+    pub secret: String,
+    /// An id or an IP address, or empty.
+    pub sandbox: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Input {
+    Click { x: f64, y: f64, right: bool },
+    Type(String),
+    Press(Vec<String>),
+    Scroll { direction: Direction, amount: f64 },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Focus {
+    pub session: Option<Key>,
+    pub settings: Settings,
+    pub step: Option<usize>,
+    /// The stretch of time that is analysed first.
+    pub visible: (f64, f64),
+    /// Analyse nothing but the selected step.
+    pub stopped: bool,
+    pub scene: Scene,
+    /// Those that the filmstrip lacks, the most wanted last.
+    pub thumbnails: Vec<ImageId>,
+    pub study: Option<Study>,
+    /// Goes up when the user asks again for what may have been answered.
+    pub studies_asked: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    pub session: Key,
+    pub image: ImageId,
+}
+
+/// What the stage shows. Boxes are in pixels of the screen.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scene {
+    pub current: Option<Shot>,
+    /// What `current` is compared with.
+    pub earlier: Option<Shot>,
+    pub shows_earlier: bool,
+    /// Shrink both as the `testdriver` rule does.
+    pub shrunk: bool,
+    pub lossy: bool,
+    pub screen: stillframe_core::geometry::Size,
+    pub overlay: Option<Overlay>,
+    /// A cached element on `earlier`, and its match on `current`.
+    pub element: Option<(Rect, Rect)>,
+    /// Make a cache lookup of `current` against `earlier`.
+    pub is_trial: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Overlay {
+    Diff,
+    Motion { from: f64, to: f64 },
+    Scores { scale: f64 },
+}
+
+/// Longer work that the open panel asks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Study {
+    Fragility,
+    Tune { sessions: Vec<Key>, settings: Settings },
+    Ranking,
+    Compare(Key),
+}

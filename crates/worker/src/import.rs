@@ -1,0 +1,129 @@
+//! Opens files, and the recordings left in the browser's storage.
+
+use std::{cell::Cell, collections::VecDeque, rc::Rc};
+
+use gloo_timers::future::TimeoutFuture;
+use stillframe_core::cache::cache_key;
+use stillframe_messages::{Event, InputFile, Key, Progress, Severity, Task};
+use stillframe_session::{Error, Files, Recording, Shape, discover, open};
+
+use crate::{
+    browser::{breathe, files::InputFiles, journal::Journal, notify, post},
+    library::{Open, Origin},
+    live::tape::KEPT,
+    workspace,
+};
+
+mod video;
+
+thread_local! {
+    static IS_CANCELLED: Cell<bool> = const { Cell::new(false) };
+}
+
+pub fn cancel() {
+    IS_CANCELLED.set(true);
+}
+
+/// Says whether to go on.
+fn report_progress(done: f64) -> bool {
+    post(&Event::Progress(Some(Progress { task: Task::Opening, done, behind: 0.0 })));
+    !IS_CANCELLED.get()
+}
+
+/// A file that is refused is named, and the others still open.
+pub async fn open_all(files: Vec<InputFile>) {
+    IS_CANCELLED.set(false);
+    let files: Rc<dyn Files> = Rc::new(InputFiles::new(files));
+    let found = discover(&*files).inspect_err(|error| notify(Severity::Error, error.to_string()));
+    let (mut waiting, mut opened) = (VecDeque::from(found.unwrap_or_default()), Vec::new());
+    while report_progress(opened.len() as f64 / (opened.len() + waiting.len()).max(1) as f64)
+        && let Some(recording) = waiting.pop_front()
+    {
+        let result = match open(&files, &recording, None) {
+            Ok(session) => {
+                let key = Some(recording.full_path()).filter(|path| !path.is_empty());
+                let key = key.unwrap_or_else(|| session.timeline().name.clone());
+                let open = Open::new(key, session, Origin::Files(files.clone(), recording));
+                Ok(workspace::change(|workspace| workspace.library.add(open)))
+            }
+            Err(Error::Several { recordings, .. }) => {
+                waiting.extend(recordings);
+                continue;
+            }
+            Err(Error::Video { file, recording }) => video::import(&files, &recording, &file).await,
+            Err(error) => Err(error.to_string()),
+        };
+        opened.extend(result.inspect_err(|why| notify(Severity::Error, why)));
+        breathe().await;
+    }
+    post(&Event::Progress(None));
+    announce_library();
+    post(&Event::Opened(most_interesting(opened)));
+}
+
+/// The latest run that failed, else the latest.
+fn most_interesting(keys: Vec<Key>) -> Option<Key> {
+    workspace::with(|workspace| {
+        keys.into_iter().rev().max_by_key(|key| {
+            let timeline = workspace.library.get(key).map(|open| open.session.timeline());
+            timeline.map(|timeline| (timeline.passed == Some(false), timeline.started_at.clone()))
+        })
+    })
+}
+
+fn announce_library() {
+    post(&Event::Library(workspace::with(|workspace| workspace.library.listings())));
+}
+
+pub fn choose_page(key: &Key, page: usize) -> Result<(), String> {
+    workspace::change(|workspace| {
+        let Some(chosen) = workspace.library.get_mut(key) else { return Ok(()) };
+        let Origin::Files(files, recording) = &chosen.origin else { return Ok(()) };
+        let session = open(files, recording, Some(page)).map_err(|error| error.to_string())?;
+        chosen.replace(session);
+        Ok(())
+    })
+}
+
+pub fn hash_test_file(file: InputFile) -> Result<(), String> {
+    let path = file.path.clone();
+    let bytes =
+        InputFiles::new(vec![file]).read(&path).map_err(|error| format!("{path}: {error}."))?;
+    post(&Event::TestFileKey { file: path, key: cache_key(&bytes) });
+    Ok(())
+}
+
+pub async fn restore() {
+    let mut names = Journal::names().await.unwrap_or_default();
+    names.sort();
+    // The worker from before a reload may take a moment to let go. Another tab never does.
+    for pause_ms in [0, 250] {
+        if !names.is_empty() {
+            TimeoutFuture::new(pause_ms).await;
+        }
+        for name in std::mem::take(&mut names) {
+            match Journal::open(&name).await {
+                Ok(journal) => reopen(Rc::new(journal)).await,
+                Err(_) => names.push(name),
+            }
+        }
+    }
+    announce_library();
+    post(&Event::Restored);
+}
+
+async fn reopen(journal: Rc<Journal>) {
+    let files: Rc<dyn Files> = journal.clone();
+    let folder = Recording { zips: Vec::new(), path: String::new(), shape: Shape::Session };
+    let is_worth_keeping = journal.name.starts_with(KEPT) && journal.has_images();
+    match is_worth_keeping.then(|| open(&files, &folder, None)) {
+        Some(Ok(session)) => {
+            let open = Open::new(journal.name.clone(), session, Origin::Journal(journal));
+            workspace::change(|workspace| workspace.library.add(open));
+        }
+        Some(Err(error)) => {
+            notify(Severity::Warning, format!("A stored recording did not open. {error}"))
+        }
+        None => _ = journal.delete().await,
+    }
+}

@@ -1,0 +1,187 @@
+//! The open sessions.
+
+use std::rc::Rc;
+
+use stillframe_core::{frames::Frames, wait::Analyser};
+use stillframe_messages::{Edit, Event, Key, Listing};
+use stillframe_session::{Files, Record, Recording, Session, record};
+
+use crate::{
+    analysis::pace::Paced,
+    browser::{download, journal::Journal, post},
+    live::tape::KEPT,
+};
+
+/// Eight frames of 1920x1080.
+const DECODED_BYTES: usize = 64 << 20;
+const MEASURED_BYTES: usize = 96 << 20;
+
+pub enum Origin {
+    Files(Rc<dyn Files>, Recording),
+    Journal(Rc<Journal>),
+}
+
+pub struct Open {
+    pub key: Key,
+    pub session: Session,
+    pub origin: Origin,
+    pub analyser: Analyser,
+    /// Goes up whenever earlier results no longer apply.
+    pub edition: u32,
+    /// The earliest time that was added to since the analysis last asked.
+    pub grown_from: Option<f64>,
+    streaming: bool,
+    unsaved: bool,
+}
+
+fn analyser(session: &Session) -> Analyser {
+    Analyser::new(Frames::new(Rc::new(Paced(session.images())), DECODED_BYTES), MEASURED_BYTES)
+}
+
+impl Open {
+    pub fn new(key: Key, session: Session, origin: Origin) -> Self {
+        let analyser = analyser(&session);
+        let mut open = Self {
+            key,
+            session,
+            origin,
+            analyser,
+            edition: 0,
+            grown_from: None,
+            streaming: false,
+            unsaved: false,
+        };
+        open.unsaved = open.is_only_copy();
+        open
+    }
+
+    fn is_only_copy(&self) -> bool {
+        matches!(&self.origin, Origin::Journal(journal) if journal.name.starts_with(KEPT))
+    }
+
+    pub fn push(&mut self, record: Record) -> Result<(), String> {
+        let t = record.t().unwrap_or(0.0);
+        self.grown_from = Some(self.grown_from.map_or(t, |from| from.min(t)));
+        self.unsaved |=
+            self.is_only_copy() && !matches!(record, Record::End(_) | Record::Gap { .. });
+        self.session.push(record)
+    }
+
+    /// For any change other than growth.
+    pub fn rewrite(
+        &mut self,
+        change: impl FnOnce(&mut Session) -> Result<(), String>,
+    ) -> Result<(), String> {
+        change(&mut self.session)?;
+        self.edition += 1;
+        let Origin::Journal(journal) = &self.origin else { return Ok(()) };
+        let header = self.session.header().cloned().map(|header| Record::Session(Box::new(header)));
+        let timed = self.session.records().iter().filter(|record| record.t().is_some());
+        journal.replace_records(header.iter().chain(timed)).map_err(|error| error.to_string())
+    }
+
+    pub fn replace(&mut self, session: Session) {
+        (self.analyser, self.session) = (analyser(&session), session);
+        self.edition += 1;
+    }
+
+    pub async fn discard(self) {
+        if let Origin::Journal(journal) = self.origin {
+            journal.delete().await.ok();
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Library {
+    pub sessions: Vec<Open>,
+    changes: u32,
+}
+
+impl Library {
+    /// Goes up whenever a session comes, goes or is edited.
+    pub fn editions(&self) -> u32 {
+        self.changes + self.sessions.iter().map(|open| open.edition).sum::<u32>()
+    }
+
+    pub fn get(&self, key: &Key) -> Option<&Open> {
+        self.sessions.iter().find(|open| open.key == *key)
+    }
+
+    pub fn get_mut(&mut self, key: &Key) -> Option<&mut Open> {
+        self.sessions.iter_mut().find(|open| open.key == *key)
+    }
+
+    /// Gives its key, which is numbered where another session has it already.
+    pub fn add(&mut self, mut open: Open) -> Key {
+        let numbered = (2..).map(|number| format!("{} ({number})", open.key));
+        let free =
+            [open.key.clone()].into_iter().chain(numbered).find(|key| self.get(key).is_none());
+        let key = free.unwrap_or_default();
+        open.key.clone_from(&key);
+        self.sessions.push(open);
+        self.changes += 1;
+        key
+    }
+
+    pub fn remove(&mut self, key: &Key) -> Option<Open> {
+        let index = self.sessions.iter().position(|open| open.key == *key)?;
+        self.changes += self.sessions[index].edition + 1;
+        Some(self.sessions.remove(index))
+    }
+
+    /// Each session has a budget of its own, so only the one in focus keeps its pixels.
+    pub fn release_all(&mut self) {
+        self.sessions.iter_mut().for_each(|open| open.analyser.release());
+    }
+
+    pub fn set_streaming(&mut self, key: &Key, streaming: bool) {
+        self.get_mut(key).into_iter().for_each(|open| open.streaming = streaming);
+    }
+
+    pub fn listings(&self) -> Vec<Listing> {
+        let listing = |open: &Open| {
+            let timeline = open.session.timeline();
+            Listing {
+                key: open.key.clone(),
+                name: timeline.name.clone(),
+                started_at: timeline.started_at.clone(),
+                passed: timeline.passed,
+                streaming: open.streaming,
+                unsaved: open.unsaved,
+                stored: open.is_only_copy(),
+            }
+        };
+        self.sessions.iter().map(listing).collect()
+    }
+
+    pub fn edit(&mut self, key: &Key, edit: Edit) -> Result<(), String> {
+        let Some(open) = self.get_mut(key) else { return Ok(()) };
+        open.unsaved = true;
+        open.rewrite(|session| match edit {
+            Edit::AddSteps(times) => times.into_iter().try_for_each(|t| {
+                session
+                    .add_action(record::Action {
+                        t,
+                        command: "action".into(),
+                        ..Default::default()
+                    })
+                    .map(drop)
+            }),
+            Edit::MoveStep(step, t) => session.move_action(step, t).map(drop),
+            Edit::RemoveStep(step) => {
+                session.remove_action(step);
+                Ok(())
+            }
+        })
+    }
+
+    pub fn save(&mut self, key: &Key) -> Result<(), String> {
+        let Some(open) = self.get_mut(key) else { return Ok(()) };
+        let zip =
+            download::zip(&open.session).map_err(|error| format!("Nothing was saved: {error}."))?;
+        open.unsaved = false;
+        post(&Event::Saved(key.clone(), zip));
+        Ok(())
+    }
+}

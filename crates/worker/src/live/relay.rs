@@ -1,0 +1,121 @@
+//! Follows the tests that stream their sessions to the `stillframe` program.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+use stillframe_messages::{Event, Severity};
+use stillframe_session::{Record, record};
+use wasm_bindgen_futures::spawn_local;
+
+use super::{desktop_tape, tape::Tape};
+use crate::{
+    browser::{
+        notify, post,
+        socket::{Message, Socket},
+    },
+    workspace,
+};
+
+/// `address` lists the recordings; each one is under it, by its id.
+pub async fn follow_all(address: String) {
+    let Ok(mut list) = Socket::open(&address).await else { return };
+    let mut followed = HashSet::new();
+    while let Ok(Some(Message::Text(text))) = list.next().await {
+        let listed: Value = serde_json::from_str(&text).unwrap_or_default();
+        let ids = listed["recordings"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|entry| entry["id"].as_u64());
+        for id in ids.filter(|&id| followed.insert(id)) {
+            let address = address.replacen('?', &format!("/{id}?"), 1);
+            spawn_local(async move {
+                if let Err(why) = follow(&address, id).await {
+                    notify(Severity::Error, format!("A running test could not be followed. {why}"));
+                }
+            });
+        }
+    }
+}
+
+async fn follow(address: &str, id: u64) -> Result<(), String> {
+    let mut socket = Socket::open(address).await?;
+    let parse =
+        |line: &str| serde_json::from_str::<Record>(line).map_err(|error| error.to_string());
+    let Some(Message::Text(first)) = socket.next().await? else { return Ok(()) };
+    let Record::Session(header) = parse(&first)? else {
+        return Err("It sent no `session` line.".into());
+    };
+    let tape = Tape::start(*header, Some(format!("test-{id}"))).await?;
+    let set_growing = |growing| {
+        workspace::change(|workspace| workspace.library.set_streaming(&tape.key, growing))
+    };
+    set_growing(true);
+    if desktop_tape().is_none() {
+        post(&Event::TestStarted(tape.key.clone()));
+    }
+    let stream = async {
+        while let Some(message) = socket.next().await? {
+            // The user may have closed it.
+            if tape.read(|_| ()).is_none() {
+                break;
+            }
+            match message {
+                Message::Binary(image) => _ = tape.store(&image)?,
+                Message::Text(line) => {
+                    let record = parse(&line)?;
+                    tape.push(record.clone())?;
+                    desktop_tape().map_or(Ok(()), |desktop| mirror(record, &tape, &desktop))?;
+                }
+            }
+        }
+        Ok(())
+    };
+    let result = stream.await;
+    set_growing(false);
+    result
+}
+
+/// Puts a test's actions and traffic on the timeline of the VNC screen that it runs on.
+fn mirror(mut record: Record, test: &Tape, desktop: &Tape) -> Result<(), String> {
+    let shift = test.epoch - desktop.epoch;
+    let own = |id: &str| format!("{} {id}", test.key);
+    let t = match &mut record {
+        Record::Action(action) => {
+            action.id = action.id.as_deref().map(own);
+            action.input_at = action.input_at.map(|t| t + shift);
+            &mut action.t
+        }
+        Record::Poll(poll) => {
+            poll.action = own(&poll.action);
+            &mut poll.t
+        }
+        Record::Network(record::Network { t, .. }) | Record::Sdk(record::Sdk { t, .. }) => t,
+        Record::Lookup(lookup) => &mut lookup.t,
+        _ => return Ok(()),
+    };
+    *t += shift;
+    if t.is_nan() || *t < 0.0 {
+        return Ok(());
+    }
+    adopt_options(test, desktop)?;
+    for path in record.images_mut() {
+        let bytes = test.read(|session| session.images().bytes(session.images().id(path)?).ok());
+        bytes.flatten().map_or(Ok(String::new()), |bytes| desktop.store(&bytes))?;
+    }
+    desktop.push(record)
+}
+
+/// The client's options say how its waits ran.
+fn adopt_options(test: &Tape, desktop: &Tape) -> Result<(), String> {
+    let header = |tape: &Tape| tape.read(|session| session.header().cloned()).flatten();
+    let Some((theirs, ours)) = header(test).zip(header(desktop)) else { return Ok(()) };
+    if (&theirs.options, &theirs.os) == (&ours.options, &ours.os) {
+        return Ok(());
+    }
+    let adopted = record::Header { options: theirs.options, os: theirs.os, ..ours };
+    workspace::change(|workspace| {
+        let open = workspace.library.get_mut(&desktop.key).ok_or("It was closed.")?;
+        open.rewrite(|session| session.push(Record::Session(Box::new(adopted))))
+    })
+}
