@@ -71,6 +71,7 @@ impl Image {
         let file = Cursor::new(bytes);
         let rgba = match format {
             Format::Png => decode_png(bytes, size).map_err(damaged),
+            Format::Jpeg if is_cut_short(bytes) => Err(damaged("the JPEG has no end marker")),
             Format::Jpeg => JpegDecoder::new(file).and_then(decode_photo).map_err(damaged),
             Format::WebP => WebPDecoder::new(file).and_then(decode_photo).map_err(damaged),
         };
@@ -93,6 +94,15 @@ impl Image {
 
 fn damaged(cause: impl Display) -> ImageError {
     ImageError::Damaged(cause.to_string().trim_end_matches(['.', '\n']).to_owned())
+}
+
+/// The JPEG decoder would fill in the missing part with grey, and say nothing. The end marker must
+/// follow the last scan, as a thumbnail has one of its own.
+fn is_cut_short(jpeg: &[u8]) -> bool {
+    const START_OF_SCAN: [u8; 2] = [0xff, 0xda];
+    const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+    let last = jpeg.array_windows().rfind(|marker| [START_OF_SCAN, END_OF_IMAGE].contains(marker));
+    last != Some(&END_OF_IMAGE)
 }
 
 fn decode_photo(decoder: impl ImageDecoder) -> image::ImageResult<Vec<u8>> {

@@ -47,7 +47,7 @@ fn deep_samples_are_rounded_and_keyed_colours_blanked_as_in_pngjs() {
 }
 
 #[test]
-fn each_format_decodes_and_tells_its_size() {
+fn each_format_decodes_whole_and_tells_its_size() {
     let picture = filled(&white(33, 17), Rect::new(0, 0, 16, 17), [200, 40, 40, 255]);
     let rgb: Vec<u8> = picture.rgba().chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect();
     let (mut jpeg, mut webp) = (Vec::new(), Vec::new());
@@ -62,6 +62,8 @@ fn each_format_decodes_and_tells_its_size() {
         assert_eq!(Header::read(&file), Ok(Header { format, size: picture.size() }));
         let decoded = Image::decode(&file).unwrap();
         assert!(decoded.rgba().iter().zip(picture.rgba()).all(|(a, b)| a.abs_diff(*b) <= loss));
+        let cut = Image::decode(&file[..file.len() - 20]);
+        assert!(matches!(cut, Err(ImageError::Damaged(_))), "{format:?}");
     }
 }
 
