@@ -16,6 +16,9 @@ use crate::geometry::Size;
 /// A pixel between the two passes.
 type Blend = [f32; 4];
 
+/// No opaque pixel has these bits.
+const NOT_FLAT: i32 = 0;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
     Copy,
@@ -164,12 +167,20 @@ impl Resizer<'_> {
         let least = f32x4::from_slice(simd, &[0.0, 0.0, 0.0, 254.5]);
 
         let mut line = vec![[0.0; 4]; self.source.size().width as usize + across.width];
+        let mut flat = vec![NOT_FLAT; line.len() / RUN + 1];
+        let keeps_flat = self.down.method != Method::Copy && across.width <= RUN;
         let rows = target.chunks_exact_mut(self.across.taps.len());
         for (y, (row, weights)) in rows.zip(down.weights.chunks_exact(down.width)).enumerate() {
             let taps = &self.down.taps[y];
-            self.blend_rows(simd, taps.first, &weights[..taps.weights.len()], &mut line);
+            self.blend_rows(simd, taps.first, &weights[..taps.weights.len()], &mut line, &mut flat);
             let columns = self.across.taps.iter().zip(across.weights.chunks_exact(across.width));
             for (x, (pixel, (taps, weights))) in row.iter_mut().zip(columns).enumerate() {
+                let [start, end] =
+                    [taps.first, taps.first + weights.len() - 1].map(|x| flat[x / RUN]);
+                if start == end && start != NOT_FLAT && keeps_flat {
+                    *pixel = start.to_le_bytes();
+                    continue;
+                }
                 let mut value = f32x4::splat(simd, 0.0);
                 for (source, &weight) in line[taps.first..][..weights.len()].iter().zip(weights) {
                     value += f32x4::from_slice(simd, source) * weight;
@@ -187,11 +198,36 @@ impl Resizer<'_> {
         }
     }
 
+    /// Also notes in `flat` the colour of each run that has one opaque colour in all these rows.
     #[inline(always)]
-    fn blend_rows<S: Simd>(&self, simd: S, first: usize, weights: &[f32], line: &mut [Blend]) {
+    fn blend_rows<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        weights: &[f32],
+        line: &mut [Blend],
+        flat: &mut [i32],
+    ) {
         let width = self.source.size().width as usize;
         let pixels = &self.source.pixels()[first * width..];
         for (run, blends) in line[..width].as_chunks_mut::<RUN>().0.iter_mut().enumerate() {
+            let corner = pixels[run * RUN];
+            let word = i32::from_le_bytes(corner);
+            let mut changed = S::i32s::splat(simd, 0);
+            for row in 0..weights.len() {
+                let pixels = &pixels[row * width + run * RUN..][..RUN];
+                for start in vector_starts::<S>() {
+                    changed |= load(simd, &pixels[start..]) ^ word;
+                }
+            }
+            if corner[3] == 255 && changed.simd_eq(0).all_true() {
+                // The line still holds this colour if the rows before had it too.
+                if std::mem::replace(&mut flat[run], word) != word {
+                    *blends = [corner.map(f32::from); RUN];
+                }
+                continue;
+            }
+            flat[run] = NOT_FLAT;
             for start in vector_starts::<S>() {
                 let mut sums = [S::f32s::splat(simd, 0.0); 4];
                 for (row, &weight) in weights.iter().enumerate() {

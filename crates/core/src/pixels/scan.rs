@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use super::{
     anti_aliasing::AntiAliasing,
     diff::{DiffError, DiffOptions},
-    image::Image,
+    image::{Image, Pixel},
     lanes::{
         self, RUN, Run, bits, channel_pairs, load, padded_run, runs_differ, set_bits, vector_starts,
     },
@@ -118,6 +118,22 @@ fn excess_change<S: Simd>(simd: S, a: S::i32s, b: S::i32s, allowed: [u8; 4]) -> 
     (a.saturating_sub(b) | b.saturating_sub(a)).saturating_sub(allowed).bitcast()
 }
 
+/// How many pixels at the start are surely equal. Most rows are equal throughout, so this loop is
+/// most of a small diff, and is kept apart to have the registers to itself.
+#[inline(never)]
+fn equal_start(level: Level, a: &[Pixel], b: &[Pixel]) -> usize {
+    dispatch!(level, simd => {
+        let mut equal = 0;
+        for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+            if runs_differ(simd, a, b) {
+                break;
+            }
+            equal += RUN;
+        }
+        equal
+    })
+}
+
 pub struct Scanner<'a> {
     level: Level,
     a: &'a Image,
@@ -168,8 +184,12 @@ impl<'a> Scanner<'a> {
         self.row.distant.fill(0);
         self.row.raw.fill(0);
         while self.next_y < self.a.size().height as usize {
-            self.row.y = self.next_y;
-            self.next_y += 1;
+            let width = self.a.size().width as usize;
+            let start = self.next_y * width;
+            let equal =
+                equal_start(self.level, &self.a.pixels()[start..], &self.b.pixels()[start..]);
+            self.row.y = (self.next_y + equal / width).min(self.a.size().height as usize - 1);
+            self.next_y = self.row.y + 1;
             if self.mark_changes(simd) {
                 self.clear_ignored();
                 self.row.counted.copy_from_slice(&self.row.distant);

@@ -2,13 +2,13 @@
 //!
 //! A general decoder spends most of its time undoing the Paeth filter, one pixel after another.
 //! In a screenshot most of those pixels repeat the one above or the one before, and this copies
-//! them by the run. Anything unusual or damaged is left to the general decoder.
+//! them four at a time. Anything unusual or damaged is left to the general decoder.
 
 use fearless_simd::{dispatch, i16x8, prelude::*, u8x16, u32x4};
 
 use super::{
     image::Pixel,
-    lanes::{self, RUN, Run, load, runs_differ, vector_starts},
+    lanes::{self, RUN},
 };
 use crate::geometry::Size;
 
@@ -50,7 +50,7 @@ pub fn decode(file: &[u8], size: Size, channels: usize) -> Option<Vec<Pixel>> {
             3 => spread(samples, 0, row),
             _ => row.as_flattened_mut().copy_from_slice(samples),
         }
-        dispatch!(lanes::level(), simd => unfilter(simd, filter, outside, above, row))?;
+        unfilter(filter, outside, above, row)?;
     }
     Some(pixels)
 }
@@ -75,6 +75,7 @@ fn image_data(file: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// Gives each three bytes a fourth.
+#[inline(never)]
 pub fn spread(rgb: &[u8], alpha: u8, pixels: &mut [Pixel]) {
     dispatch!(lanes::level(), simd => spread_runs(simd, rgb, alpha, pixels));
 }
@@ -99,8 +100,14 @@ fn spread_runs<S: Simd>(simd: S, mut rgb: &[u8], alpha: u8, mut pixels: &mut [Pi
 }
 
 /// `row` holds what the filter left of each pixel. `None` for an unknown filter.
+// Inlined into one large function, these loops get far worse registers from V8.
+#[inline(never)]
+fn unfilter(filter: u8, outside: Pixel, above: &[Pixel], row: &mut [Pixel]) -> Option<()> {
+    dispatch!(lanes::level(), simd => unfilter_with(simd, filter, outside, above, row))
+}
+
 #[inline(always)]
-fn unfilter<S: Simd>(
+fn unfilter_with<S: Simd>(
     simd: S,
     filter: u8,
     outside: Pixel,
@@ -123,10 +130,11 @@ fn unfilter<S: Simd>(
         }
         4 => {
             let (mut left, mut corner) = (outside, outside);
-            let ((runs, rest), (runs_above, rest_above)) = (row.as_chunks_mut(), above.as_chunks());
-            for (run, above) in runs.iter_mut().zip(runs_above) {
-                paeth_run(simd, left, corner, above, run);
-                (left, corner) = (run[RUN - 1], above[RUN - 1]);
+            let ((fours, rest), (fours_above, rest_above)) =
+                (row.as_chunks_mut(), above.as_chunks());
+            for (four, above) in fours.iter_mut().zip(fours_above) {
+                paeth_four(simd, left, corner, above, four);
+                (left, corner) = (four[3], above[3]);
             }
             paeth(simd, left, corner, rest_above, rest);
         }
@@ -138,22 +146,25 @@ fn unfilter<S: Simd>(
 /// Paeth predicts the pixel above where the left one equals the corner, and the left one where
 /// the one above equals the corner. If nothing is added, either case holds for the next pixel too.
 #[inline(always)]
-fn paeth_run<S: Simd>(simd: S, left: Pixel, corner: Pixel, above: &Run, run: &mut Run) {
-    if !runs_differ(simd, run, &[[0; 4]; RUN]) {
-        if u32::from_ne_bytes(left) == u32::from_ne_bytes(corner) {
-            *run = *above;
-            return;
-        }
-        let mut changed = S::i32s::splat(simd, 0);
-        for start in vector_starts::<S>() {
-            changed |= load(simd, &above[start..]) ^ i32::from_le_bytes(corner);
-        }
-        if changed.simd_eq(0).all_true() {
-            *run = [left; RUN];
-            return;
-        }
+fn paeth_four<S: Simd>(
+    simd: S,
+    left: Pixel,
+    corner: Pixel,
+    above: &[Pixel; 4],
+    four: &mut [Pixel; 4],
+) {
+    let all_are = |pixels: &[Pixel; 4], pixel: Pixel| {
+        let pixels: u32x4<S> = u8x16::from_slice(simd, pixels.as_flattened()).bitcast();
+        pixels.simd_eq(u32::from_le_bytes(pixel)).all_true()
+    };
+    let adds_nothing = all_are(four, [0; 4]);
+    if adds_nothing && u32::from_ne_bytes(left) == u32::from_ne_bytes(corner) {
+        *four = *above;
+    } else if adds_nothing && all_are(above, corner) {
+        *four = [left; 4];
+    } else {
+        paeth(simd, left, corner, above, four);
     }
-    paeth(simd, left, corner, above, run);
 }
 
 /// Picks the predictor by two comparisons with one threshold, as stb_image does.

@@ -196,7 +196,8 @@ fn the_fast_png_path_undoes_every_filter() {
     let filters =
         [Filter::NoFilter, Filter::Sub, Filter::Up, Filter::Avg, Filter::Paeth, Filter::Adaptive];
     for case in 0..360 {
-        let color = if case / filters.len() % 2 == 0 { ColorType::Rgb } else { ColorType::Rgba };
+        let color =
+            if (case / filters.len()).is_multiple_of(2) { ColorType::Rgb } else { ColorType::Rgba };
         let largest = if case < 24 { Size::new(900, 300) } else { Size::new(90, 20) };
         let image = any_image(&mut random, largest, color == ColorType::Rgba);
         let samples: Vec<u8> =
