@@ -172,7 +172,7 @@ impl<'a> History<'a> {
     }
 
     /// Explained by the earlier lookup that came closest to being usable.
-    fn why_none(&self, lookup: &Lookup, settings: &Settings, same: &[Earlier]) -> Verdict {
+    fn why_none(&self, lookup: &Lookup, settings: &Settings, same: &[Earlier<'a>]) -> Verdict {
         let location = lookup.location.as_deref();
         let reworded =
             location.and_then(|location| self.by_location.get(&(Command::of(lookup), location)));
@@ -187,7 +187,11 @@ impl<'a> History<'a> {
         };
 
         let (name, ours) = (&earlier.timeline.name, self.timeline);
+        let file = |timeline: &'a Timeline| timeline.test.as_ref().map(|test| &test.file);
         let message = match kind {
+            MissKind::Key if file(earlier.timeline) != file(ours) => format!(
+                "\"{name}\" made this lookup, but from another test file and under another cache key."
+            ),
             MissKind::NoEntry => {
                 format!(
                     "This lookup left no entry in \"{name}\": it failed there, or the cache was off."

@@ -122,7 +122,7 @@ fn thresholds_follow_their_priority() {
 #[test]
 fn a_miss_names_the_first_condition_that_failed() {
     type Edit = fn(&mut Timeline, &mut Timeline);
-    let cases: [(Edit, MissKind, &str); 11] = [
+    let cases: [(Edit, MissKind, &str); 12] = [
         (|_, new| new.options["cache"] = false.into(), MissKind::CacheOff, "off"),
         (|_, new| new.lookups[0].sent = json!({"screen": -1}), MissKind::CacheOff, "TD_NO_CACHE"),
         (|_, new| new.options = Value::Null, MissKind::NoKey, "no cache key"),
@@ -134,6 +134,11 @@ fn a_miss_names_the_first_condition_that_failed() {
             "test file changed",
         ),
         (|_, new| new.lookups[0].description = "save".into(), MissKind::Description, "\"Save\""),
+        (
+            |old, _| (old.options, old.test) = (Value::Null, Some(Default::default())),
+            MissKind::Key,
+            "another test file",
+        ),
         (|_, new| new.os = "windows".into(), MissKind::Os, "made on linux"),
         (|_, new| new.resolution = Size::new(1920, 1080), MissKind::Resolution, "1366x768"),
         (|old, _| old.passed = Some(false), MissKind::NotPassed, "did not pass"),
