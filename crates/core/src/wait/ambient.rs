@@ -4,8 +4,8 @@
 //! after every click does not.
 
 use super::{
-    footage::Span,
-    movers::{BURST_GAP_MS, Change, Mask, Mover, hull},
+    footage::{STALE_MS, Span},
+    movers::{BURST_GAP_MS, Change, Mask, Mover, Movers, episodes, hull},
     report::Ambient,
     stats::median,
     words::ms,
@@ -39,24 +39,52 @@ struct Burst {
 }
 
 impl Scene<'_> {
-    /// The mover's mask and description, if it is ambient.
-    pub fn judge(&self, mover: &Mover) -> Option<(Mask, Ambient)> {
-        if mover.changes.len() < 2 {
+    /// What to leave out of the changes, and how to describe it.
+    pub fn find_ambient(&self, changes: &[Change]) -> (Vec<Mask>, Vec<Ambient>) {
+        // Endless motion goes first, or it would join all that it touches into one episode.
+        let movers = Movers::of(changes.iter().copied());
+        let mut found: Vec<_> =
+            movers.0.iter().filter_map(|mover| self.continuous(mover, changes)).collect();
+        let is_left = |change: &Change| !found.iter().any(|(mask, _)| mask.explains(change.bounds));
+        let movers = Movers::of(episodes(changes.iter().copied().filter(is_left)));
+        found.extend(movers.0.iter().filter_map(|mover| self.recurring(mover)));
+
+        let mut masks = Vec::new();
+        found.iter().for_each(|(mask, _)| mask.join(&mut masks));
+        let labelled = masks.iter().filter_map(|mask| {
+            let parts = found.iter().filter(|(part, _)| mask.bounds.contains(part.bounds));
+            let (_, label) = parts.max_by_key(|(part, _)| part.bounds.area())?;
+            Some(Ambient { region: mask.bounds, label: label.clone() })
+        });
+        let ambient = labelled.collect();
+        (masks, ambient)
+    }
+
+    /// Goes by all that touches the mover, as a larger change hides it for as long as that lasts.
+    fn continuous(&self, mover: &Mover, changes: &[Change]) -> Option<(Mask, String)> {
+        let before = mover.changes.partition_point(|change| change.to < self.span.input);
+        if before < 2 || self.span.input - mover.changes[before - 1].to > STALE_MS {
             return None;
         }
+        let bounds = path(mover, before).unwrap_or_else(|| self.own_bounds(mover));
+        let mask = Mask::new(bounds, mover, true);
+        let touches = |change: &&Change| mask.bounds.intersection(change.bounds).is_some();
+        let touching: Vec<Change> = changes.iter().filter(touches).copied().collect();
+        let mut runs = touching.chunk_by(|a, b| b.from - a.to <= BURST_GAP_MS);
+        let run = runs.find(|run| self.runs_throughout(&self.burst(run)))?;
+        let mut at_end = run.iter().filter(|change| change.to >= self.step_end() - STALE_MS);
+        at_end
+            .any(|change| mask.explains(change.bounds))
+            .then(|| (mask, "moves all the time".into()))
+    }
+
+    fn recurring(&self, mover: &Mover) -> Option<(Mask, String)> {
         let bursts: Vec<Burst> = mover.bursts().map(|changes| self.burst(changes)).collect();
-        let is_continuous = bursts.iter().any(|burst| self.runs_throughout(burst));
-        let label = if is_continuous {
-            "moves all the time".into()
-        } else if let Some(period) = self.period(&bursts, mover.bounds) {
-            format!("changes every {}", ms((period / 10.0).round() * 10.0))
-        } else if self.keeps_recurring(&bursts) {
-            "changes by itself".into()
-        } else {
-            return None;
+        let label = match self.period(&bursts, mover.bounds) {
+            Some(period) => format!("changes every {}", ms((period / 10.0).round() * 10.0)),
+            None => self.keeps_recurring(&bursts).then_some("changes by itself")?.into(),
         };
-        let region = self.own_bounds(mover);
-        Some((Mask::new(region, mover, is_continuous), Ambient { region, label }))
+        Some((Mask::new(self.own_bounds(mover), mover, false), label))
     }
 
     fn since_action(&self, t: f64) -> (usize, f64) {
@@ -103,27 +131,43 @@ impl Scene<'_> {
         let is_regular = gaps().filter(is_on_beat).count() * 4 >= gaps().count() * 3;
         let most_in_one_step = bursts.chunk_by(|a, b| a.step == b.step).map(<[_]>::len).max()?;
 
+        let is_exact = gaps().all(|gap| (gap - period).abs() <= period * 0.02 + slack);
+        let prompt = bursts.iter().filter(|burst| burst.delay < BURST_GAP_MS).count();
+        let is_off_the_actions = is_exact
+            && (prompt < 2 || prompt * 3 < bursts.len())
+            && self.delay_spread(bursts) > BURST_GAP_MS + slack;
+
         let is_ambient = if bursts.len() == 2 {
             self.is_unprompted(&first)
                 && period >= 3000.0
                 && first.start - period < self.seen_from + slack
                 && lasts_until(self.seen_until)
         } else if first.start < self.span.input {
-            let keeps_own_time = self.is_unprompted(&first)
-                || most_in_one_step >= 3
-                || is_off_the_actions(bursts, period * 0.02 + slack, period);
+            let unprompted = bursts.iter().filter(|burst| self.is_unprompted(burst)).count();
+            let keeps_own_time = most_in_one_step >= 3
+                || unprompted >= 2
+                || (unprompted == 1 && (bursts[1].step == last.step || is_off_the_actions))
+                || (bursts.len() >= 4 && is_off_the_actions);
             is_regular && keeps_own_time && lasts_until(self.step_end())
         } else {
-            // It came with the action, as the clock of a new page does.
+            // It came with the action, as the clock of a new page does, or had not yet ticked.
             let is_modest = bounds.area() * 50 <= self.screen.area() || period >= 1500.0;
-            let fewest = if first.delay < BURST_GAP_MS { 5 } else { 3 };
+            let fewest = if first.delay < BURST_GAP_MS && !is_exact { 5 } else { 3 };
             is_regular
                 && is_modest
-                && most_in_one_step >= fewest
+                && (most_in_one_step >= fewest || (bursts.len() >= 4 && is_off_the_actions))
                 && last.start - first.start >= 3000.0
                 && lasts_until(self.seen_until)
         };
         is_ambient.then_some(period)
+    }
+
+    /// How much the time from an action to the first burst after it varies.
+    fn delay_spread(&self, bursts: &[Burst]) -> f64 {
+        let firsts = bursts.chunk_by(|a, b| a.step == b.step).map(|step| step[0]);
+        let whole_steps = firsts.filter(|first| first.start - first.delay >= self.seen_from);
+        let delays = whole_steps.map(|first| first.delay);
+        delays.clone().fold(0.0, f64::max) - delays.fold(f64::INFINITY, f64::min)
     }
 
     /// A ticker or a feed, which has no beat.
@@ -134,10 +178,10 @@ impl Scene<'_> {
             before.chunk_by(|a, b| a.step == b.step).last().map_or(0, <[_]>::len);
         let pauses = bursts.windows(2).map(|pair| pair[1].start - pair[0].end);
         let longest_pause = pauses.fold(0.0, f64::max);
-        let after = bursts.len() - before.len();
+        let after = bursts[before.len()..].iter().filter(|b| b.start < self.span.horizon).count();
         let is_established = (unprompted >= 1 && after >= 4)
-            || (unprompted >= 2 && after >= 2)
-            || (since_last_action >= 4 && after >= 1);
+            || (unprompted >= 2 && after >= 3)
+            || since_last_action >= 5;
         is_established && bursts[bursts.len() - 1].end + longest_pause * 2.0 >= self.step_end()
     }
 
@@ -145,10 +189,12 @@ impl Scene<'_> {
     /// action, or happens again much later, is its own.
     fn own_bounds(&self, mover: &Mover) -> Rect {
         let is_calm = |change: &&Change| self.since_action(change.to).1 > RESPONSE_MS;
-        let calm: Vec<Change> = mover.changes.iter().filter(is_calm).copied().collect();
-        let seen_earlier = recurring(calm.iter());
-        let seen_later = recurring(calm.iter().rev());
+        let mut calm: Vec<Change> = mover.changes.iter().filter(is_calm).copied().collect();
         let before = hull(calm.iter().filter(|change| change.to < self.span.input));
+        calm.retain(|change| {
+            before.is_none_or(|before| before.intersection(change.bounds).is_some())
+        });
+        let (seen_earlier, seen_later) = (repeated(calm.iter()), repeated(calm.iter().rev()));
         [seen_earlier, seen_later, before]
             .into_iter()
             .flatten()
@@ -157,8 +203,17 @@ impl Scene<'_> {
     }
 }
 
+/// All the places of a mover that its first `before` changes show to travel.
+fn path(mover: &Mover, before: usize) -> Option<Rect> {
+    let (early, area) = (&mover.changes[..before], |change: &Change| change.bounds.area() as f64);
+    let usual = median(early.iter().map(area))?;
+    let is_step = |change: &&Change| (usual / 2.0..=usual * 2.0).contains(&area(change));
+    let travels = hull(early.iter().filter(is_step))?.area() as f64 >= usual * 2.5;
+    hull(mover.changes.iter().filter(is_step).chain(early)).filter(|_| travels)
+}
+
 /// The box around the changes that lie within what changed well before them, in this order.
-fn recurring<'a>(changes: impl Iterator<Item = &'a Change> + Clone) -> Option<Rect> {
+fn repeated<'a>(changes: impl Iterator<Item = &'a Change> + Clone) -> Option<Rect> {
     let mut trailing = changes.clone().peekable();
     let (mut seen, mut found) = (None::<Rect>, None::<Rect>);
     for change in changes {
@@ -170,12 +225,4 @@ fn recurring<'a>(changes: impl Iterator<Item = &'a Change> + Clone) -> Option<Re
         }
     }
     found
-}
-
-/// With few ticks between actions, it takes an exact beat that the actions do not share.
-fn is_off_the_actions(bursts: &[Burst], tolerance: f64, period: f64) -> bool {
-    let is_exact = bursts.windows(2).all(|p| (p[1].start - p[0].start - period).abs() <= tolerance);
-    let firsts = || bursts.chunk_by(|a, b| a.step == b.step).map(|step| step[0].delay);
-    let spread = firsts().fold(0.0, f64::max) - firsts().fold(f64::INFINITY, f64::min);
-    bursts.len() >= 4 && is_exact && spread > BURST_GAP_MS + tolerance
 }

@@ -249,7 +249,7 @@ impl Inquiry<'_> {
         if plan.rule() == Rule::Steady && !self.run.complete.is_some_and(|c| c.network_settled) {
             return Ok(self.network(plan));
         }
-        let Some(region) = hull(&hindsight.effects) else {
+        let Some(mut region) = hull(&hindsight.effects) else {
             let timeout = ms(plan.timeout_ms);
             let message = format!(
                 "The action changed nothing on the screen, and the rule waits all {timeout} for a change."
@@ -264,7 +264,11 @@ impl Inquiry<'_> {
             let lossy = hindsight.footage.shots.iter().any(|shot| shot.frame.lossy);
             let motion = meter.motion(before, after, lossy, hindsight.screen)?.unwrap_or_default();
             let own = motion.regions.iter().filter(|r| region.intersection(r.bounds).is_some());
-            changed_pixels = own.map(|region| region.pixels).sum();
+            changed_pixels = own.clone().map(|region| region.pixels).sum();
+            // One box around a few far-apart changes would point at nothing.
+            if own.clone().map(|own| own.bounds.area()).sum::<u64>() * 4 < region.area() {
+                region = own.map(|own| own.bounds).next().unwrap_or(region);
+            }
             let any_colour = TestDriverSettings { pixel_threshold: 0.0, ..*sdk };
             let lens = Lens::new(&any_colour, &plan.settings.ignore, plan.resolution);
             visible_percent = meter.percent(before, after, &lens)?.unwrap_or(0.0);

@@ -30,7 +30,8 @@ impl Span {
         let next = (step + 1 < timeline.actions.len()).then(|| input_time(timeline, step + 1));
         let next = next.filter(|&next| next < start + LONGEST_STEP_MS);
         let horizon = next.map_or(start + LONGEST_STEP_MS, |next| next.max(start));
-        let to = (horizon + LOOK_AHEAD_MS).min(timeline.end.max(start));
+        // The first steps have little to look back on, so they look further ahead.
+        let to = (horizon.max(LOOK_BACK_MS) + LOOK_AHEAD_MS).min(timeline.end.max(start));
         Self { input, start, horizon, has_next: next.is_some(), from: input - LOOK_BACK_MS, to }
     }
 }
@@ -91,10 +92,12 @@ impl Footage {
     pub fn is_blind_at(&self, t: f64, end: f64) -> bool {
         let Some(index) = self.index_at(t) else { return true };
         let shot = &self.shots[index];
-        if !shot.frame.look {
-            return t.min(end) > shot.until;
-        }
         let next = self.shots.get(index + 1);
+        if !shot.frame.look {
+            // Throttled capture leaves a short gap after every frame.
+            let is_brief = next.is_some_and(|next| next.frame.t - shot.until <= STALE_MS / 2.0);
+            return t.min(end) > shot.until && !is_brief;
+        }
         let is_bracketed = next.is_some_and(|next| {
             next.frame.image == shot.frame.image && next.frame.t - shot.until <= STALE_MS * 3.0
         });

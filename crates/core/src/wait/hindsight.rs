@@ -4,7 +4,7 @@ use super::{
     ambient::Scene,
     footage::{Footage, STALE_MS, Span, input_time},
     meter::Meter,
-    movers::{BURST_GAP_MS, Carets, Change, Mask, Movers, hull},
+    movers::{BURST_GAP_MS, Carets, Change, Mask, hull},
     report::{Ambient, Ready},
     steady::BACKGROUND_MS,
     traffic::{Activity, Traffic},
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     frames::Paused,
     geometry::{Rect, Size},
-    timeline::Timeline,
+    timeline::{Frame, Timeline},
 };
 
 /// The screen must be seen still this long to count as ready.
@@ -25,6 +25,7 @@ const ENDLESS_MS: f64 = 4000.0;
 const ENDLESS_GAP_MS: f64 = 700.0;
 /// After this much stillness, with no request open, a change is not the action's.
 const UNRELATED_MS: f64 = 6000.0;
+const FADE_STEP_MS: f64 = 100.0;
 const NETWORK_STEP_MS: f64 = 50.0;
 
 /// A time in which a request was open or an answer arriving.
@@ -56,8 +57,22 @@ struct Observed {
     carets: Vec<Change>,
     /// Times at which the screen may have changed unseen, and why.
     doubts: Vec<(f64, f64, String)>,
+    /// Frames since the last clear change.
+    faint_frames: u32,
     seen_from: Option<f64>,
     seen_until: f64,
+}
+
+impl Observed {
+    /// The last repaints of an eased fade are too faint to tell from noise, except that they
+    /// follow straight on.
+    fn continue_fade(&mut self, t: f64) {
+        let last = self.changes.chunk_by(|a, b| a.to == b.to).next_back().unwrap_or_default();
+        let fading = last.iter().filter(|change| change.to < t && t - change.to <= FADE_STEP_MS);
+        let continued: Vec<Change> =
+            fading.map(|&change| Change { from: t, to: t, ..change }).collect();
+        self.changes.extend(continued);
+    }
 }
 
 impl Hindsight {
@@ -166,7 +181,8 @@ impl Hindsight {
             None
         } else if still_ms < CONFIRMATION_MS || still_until < step_end - STALE_MS {
             Some(format!("{stops}, with the screen still for only {}.", ms(still_ms.max(0.0))))
-        } else if self.busy_at(step_end).is_some() {
+        } else if self.busy_at(step_end).is_some_and(|busy| busy.to <= span.to || busy.rx == 0.0) {
+            // One that stays open to the end, where others were answered, is a long poll.
             Some(format!("{stops}, with a request in flight."))
         } else {
             self.placeholder_at(meter, step_end)?
@@ -256,13 +272,14 @@ fn observe(
     let mut observed = Observed::default();
     let mut carets = Carets::default();
     // The last frame that differed. Comparing with it adds up a slow fade.
-    let mut anchor: Option<crate::timeline::Frame> = None;
-    let mut broken: Option<String> = None;
+    let mut anchor: Option<Frame> = None;
+    let (mut broken, mut last_image) = (None::<String>, None);
     for shot in &footage.shots {
         let frame = shot.frame;
-        let when = ms(frame.t - span.start);
+        let when = || ms(frame.t - span.start);
+        let previous = last_image.replace(frame.image);
         if !meter.is_readable(frame.image)? {
-            broken.get_or_insert_with(|| format!("The frame at {when} is missing or broken."));
+            broken.get_or_insert_with(|| format!("The frame at {} is missing or broken.", when()));
             continue;
         }
         let (from, to) = (observed.seen_until.min(frame.t), frame.t);
@@ -270,7 +287,7 @@ fn observe(
         observed.seen_until = shot.until;
         observed.doubts.extend(broken.take().map(|why| (from, to, why)));
         let Some(earlier) = anchor.filter(|anchor| anchor.source == frame.source) else {
-            let why = format!("The frames come from another source from {when} on.");
+            let why = format!("The frames come from another source from {} on.", when());
             observed.doubts.extend(anchor.replace(frame).map(|_| (from, to, why)));
             continue;
         };
@@ -278,10 +295,20 @@ fn observe(
         let Some(motion) = meter.motion(earlier.image, frame.image, lossy, screen)? else {
             continue;
         };
+        if motion.regions.is_empty()
+            && !lossy
+            && !frame.look
+            && previous != Some(frame.image)
+            && from == to
+            && observed.faint_frames < 4
+        {
+            observed.faint_frames += 1;
+            observed.continue_fade(to);
+        }
         for region in &motion.regions {
-            anchor = Some(frame);
+            (anchor, observed.faint_frames) = (Some(frame), 0);
             let change = Change { from, to, bounds: region.bounds };
-            match carets.is_caret(region.bounds, motion.grain) {
+            match carets.is_caret(to, region.bounds, motion.grain) {
                 true => observed.carets.push(change),
                 false => observed.changes.push(change),
             }
@@ -297,8 +324,6 @@ fn find_ambient(
     span: Span,
     screen: Size,
 ) -> (Vec<Mask>, Vec<Ambient>) {
-    let mut movers = Movers::default();
-    observed.changes.iter().for_each(|&change| movers.add(change));
     let actions = &timeline.actions;
     let first = actions.partition_point(|action| action.t < span.from).saturating_sub(1);
     let inputs = (first..actions.len()).map(|step| input_time(timeline, step));
@@ -307,18 +332,11 @@ fn find_ambient(
     let (seen_from, seen_until) = (observed.seen_from.unwrap_or(0.0), observed.seen_until);
     let scene = Scene { span, inputs: &inputs, seen_from, seen_until, screen };
 
-    let judged: Vec<_> = movers.0.iter().filter_map(|mover| scene.judge(mover)).collect();
-    let mut masks = Vec::new();
-    judged.iter().for_each(|(mask, _)| mask.join(&mut masks));
-    let labelled = masks.iter().filter_map(|mask| {
-        let parts = judged.iter().filter(|(part, _)| mask.bounds.contains(part.bounds));
-        let (_, largest) = parts.max_by_key(|(part, _)| part.bounds.area())?;
-        Some(Ambient { region: mask.bounds, label: largest.label.clone() })
-    });
-    let mut ambient: Vec<Ambient> = labelled.collect();
+    let (masks, mut ambient) = scene.find_ambient(&observed.changes);
     let nearby = span.input - BACKGROUND_MS..span.horizon;
     for caret in observed.carets.iter().filter(|caret| nearby.contains(&caret.to)) {
-        if !ambient.iter().any(|known| known.region.grown(2).contains(caret.bounds)) {
+        let blinks = observed.carets.iter().filter(|other| other.bounds == caret.bounds).count();
+        if blinks > 1 && !ambient.iter().any(|known| known.region.grown(2).contains(caret.bounds)) {
             ambient.push(Ambient { region: caret.bounds, label: "caret".into() });
         }
     }

@@ -17,7 +17,7 @@ use crate::{
 /// A renderer may repaint the same content this far off in a colour channel.
 const LOSSLESS_TOLERANCE: u8 = 2;
 /// What is left of JPEG and video noise in the average of a few pixels.
-const LOSSY_TOLERANCE: u8 = 20;
+const LOSSY_TOLERANCE: u8 = 16;
 const REGION_GAP: u32 = 12;
 const MOST_REGIONS: usize = 32;
 /// What an entry costs beyond its contents.
@@ -234,7 +234,7 @@ impl Meter {
         if lossy {
             let factor = if size.width >= 640 { 4 } else { 2 };
             let averaged = Size::new((size.width / factor).max(1), (size.height / factor).max(1));
-            pair = (self.shrunk(a, averaged)?, self.shrunk(b, averaged)?);
+            pair = (paled(&*self.shrunk(a, averaged)?)?, paled(&*self.shrunk(b, averaged)?)?);
         }
         // Only the raw changes are wanted, and at a threshold of 1 pixelmatch has nothing to do.
         let options = DiffOptions { threshold: 1.0, include_aa: true, ignore: Vec::new() };
@@ -257,4 +257,17 @@ impl Meter {
         self.placeholders.insert((image, screen), found.clone(), bytes);
         Ok(found)
     }
+}
+
+/// Keeps the brightness and a quarter of the colour, as codecs are much rougher with colour.
+fn paled(image: &Image) -> Option<Rc<Image>> {
+    let mut rgba = image.rgba().to_vec();
+    for pixel in rgba.as_chunks_mut::<4>().0 {
+        let [red, green, blue, _] = pixel.map(u16::from);
+        let luma = (77 * red + 150 * green + 29 * blue) >> 8;
+        pixel[..3]
+            .iter_mut()
+            .for_each(|channel| *channel = ((luma * 3 + u16::from(*channel)) / 4) as u8);
+    }
+    Image::from_rgba(image.size(), rgba).ok().map(Rc::new)
 }

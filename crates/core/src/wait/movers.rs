@@ -1,10 +1,15 @@
 //! Follows the things that move on a screen from one change to the next.
 
+use std::collections::VecDeque;
+
 use super::stats::median;
-use crate::geometry::Rect;
+use crate::geometry::{Rect, Size};
 
 /// Changes no further apart than this are one piece of motion.
 pub(super) const BURST_GAP_MS: f64 = 250.0;
+/// How far something may have gone between two screenshots and still be the same thing.
+const FASTEST_PIXELS_PER_MS: f64 = 0.3;
+const LONGEST_JUMP: u32 = 160;
 const MOST_MOVERS: usize = 96;
 const TEXT_LINE_HEIGHT: u32 = 48;
 
@@ -46,7 +51,9 @@ impl Mover {
         let size = padded(change.bounds);
         let alike = ratio(size, padded(last)).max(ratio(size, padded(self.bounds)));
         let is_moving = change.from - self.last().to <= BURST_GAP_MS;
-        let reach = if is_moving { last.width.max(last.height).clamp(8, 64) } else { 8 };
+        let side = last.width.max(last.height);
+        let jump = side + ((change.to - change.from) * FASTEST_PIXELS_PER_MS) as u32;
+        let reach = if is_moving && side <= LONGEST_JUMP { jump.clamp(8, LONGEST_JUMP) } else { 8 };
         let overlaps = self.bounds.intersection(change.bounds).is_some();
         if alike >= 0.25 && (overlaps || last.grown(reach).intersection(change.bounds).is_some()) {
             return alike + f64::from(u8::from(overlaps));
@@ -60,6 +67,12 @@ impl Mover {
 pub(super) struct Movers(pub Vec<Mover>);
 
 impl Movers {
+    pub fn of(changes: impl IntoIterator<Item = Change>) -> Self {
+        let mut movers = Self::default();
+        changes.into_iter().for_each(|change| movers.add(change));
+        movers
+    }
+
     pub fn add(&mut self, change: Change) {
         let scored = self.0.iter_mut().map(|mover| (mover.likeness(change), mover));
         match scored.filter(|(score, _)| *score > 0.0).max_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -88,6 +101,28 @@ impl Movers {
     }
 }
 
+/// Joins the changes that touch and follow closely on each other, such as the frames of a slide,
+/// into one change each, with the time of the first.
+pub(super) fn episodes(changes: impl Iterator<Item = Change>) -> Vec<Change> {
+    let (mut open, mut closed) = (Vec::<(Change, f64)>::new(), Vec::new());
+    for change in changes {
+        closed.extend(
+            open.extract_if(.., |(_, end)| change.from - *end > BURST_GAP_MS).map(|it| it.0),
+        );
+        let near = change.bounds.grown(8);
+        let touched =
+            open.extract_if(.., |(episode, _)| episode.bounds.intersection(near).is_some());
+        let joined = touched.fold(change, |joined, (episode, _)| Change {
+            bounds: joined.bounds.union(episode.bounds),
+            ..if episode.to <= joined.to { episode } else { joined }
+        });
+        open.push((joined, change.to));
+    }
+    closed.extend(open.into_iter().map(|(episode, _)| episode));
+    closed.sort_by(|a, b| a.to.total_cmp(&b.to));
+    closed
+}
+
 pub(super) fn hull<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Option<Rect> {
     changes.into_iter().map(|change| change.bounds).reduce(Rect::union)
 }
@@ -98,7 +133,7 @@ pub(super) struct Mask {
     pub bounds: Rect,
     /// The area of one change.
     usual_area: u64,
-    pub is_continuous: bool,
+    is_continuous: bool,
 }
 
 impl Mask {
@@ -115,11 +150,19 @@ impl Mask {
             && change.bottom().abs_diff(bounds.bottom()) <= 4
             && change.width <= bounds.height * 8
             && change.intersection(bounds).is_some();
-        let has_travelled_on = self.is_continuous
-            && self.usual_area * 3 <= bounds.area()
-            && change.area() <= self.usual_area * 2
-            && bounds.grown(32).intersection(change).is_some();
-        bounds.grown(4).contains(change) || is_same_line || has_travelled_on
+        bounds.grown(4).contains(change) || is_same_line
+    }
+
+    /// A few looks do not show all of a video, nor all of the way that something travels.
+    pub fn may_explain(&self, change: Rect) -> bool {
+        let (bounds, area) = (self.bounds, change.area());
+        let is_mostly_within = bounds.intersection(change).map_or(0, Rect::area) * 3 >= area * 2;
+        let way = bounds.grown(bounds.width.max(bounds.height).min(LONGEST_JUMP));
+        let has_travelled_on = self.usual_area * 3 <= bounds.area()
+            && (self.usual_area / 4..=self.usual_area * 2).contains(&area)
+            && change.height.abs_diff(bounds.height).min(change.width.abs_diff(bounds.width)) <= 4
+            && way.intersection(change).is_some();
+        self.explains(change) || (self.is_continuous && (is_mostly_within || has_travelled_on))
     }
 
     /// Adds a mask to a list, as one with those that it touches.
@@ -137,24 +180,40 @@ impl Mask {
     }
 }
 
-/// Tells a text caret from the tip of a progress bar, which is as thin but creeps along.
+/// Tells a text caret from other thin changes: the edge of something in motion, which follows
+/// other changes closely, and the tip of a progress bar, which creeps along.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Carets {
-    last: Option<Rect>,
+    last_thin: Option<Rect>,
+    recent: VecDeque<(f64, Rect)>,
 }
 
 impl Carets {
+    const FASTEST_BLINK_MS: f64 = 180.0;
+
     /// Call with every change in turn. `grain` is the width of a compared pixel.
-    pub fn is_caret(&mut self, change: Rect, grain: u32) -> bool {
+    pub fn is_caret(&mut self, t: f64, change: Rect, grain: u32) -> bool {
+        while self.recent.pop_front_if(|(then, _)| t - *then >= Self::FASTEST_BLINK_MS).is_some() {}
+        let touches = |other: Rect| other.grown(grain).intersection(change).is_some();
         let is_thin = change.width <= 3.max(grain * 2) && (8..=72).contains(&change.height);
-        let neighbour = self.last.filter(|last| last.grown(1).intersection(change).is_some());
-        if !is_thin {
-            self.last = self.last.filter(|_| neighbour.is_none());
-            return false;
+        let is_lone =
+            is_thin && !self.recent.iter().any(|&(then, other)| then < t && touches(other));
+        let neighbour = self.last_thin.filter(|&last| touches(last));
+        if is_thin || neighbour.is_some() {
+            self.last_thin = Some(change).filter(|_| is_thin);
         }
-        self.last = Some(change);
-        neighbour.is_none_or(|last| last.x == change.x || last.right() == change.right())
+        let is_caret = is_lone
+            && neighbour.is_none_or(|last| last.x == change.x || last.right() == change.right());
+        if !is_caret {
+            self.recent.push_back((t, change));
+        }
+        is_caret
     }
+}
+
+/// As a clock, a light or a badge is.
+pub(super) fn is_small(bounds: Rect, screen: Size) -> bool {
+    bounds.area() * 200 <= screen.area()
 }
 
 /// Whether the boxes together leave no part of `rect` uncovered.

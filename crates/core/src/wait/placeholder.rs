@@ -72,7 +72,8 @@ impl Placeholders {
 }
 
 impl Bar {
-    /// A strip of a button or a table row ends at text, and not at the background.
+    /// A strip of a button or a table row ends at text, and the space between two lines has text
+    /// beside it.
     fn stands_alone(&self, image: &Image) -> bool {
         let bounds = self.bounds;
         let y = bounds.y + bounds.height / 2;
@@ -89,6 +90,11 @@ impl Bar {
         bounds.width >= SHORTEST_BAR.max(bounds.height * 2)
             && ends_in_background(bounds.x, -1)
             && ends_in_background(bounds.right() - 1, 1)
+            && (bounds.x..bounds.right()).all(|x| {
+                let mut beside = [bounds.y - 2, bounds.bottom() + 1].into_iter();
+                is_near(colour(image, x, y), fill)
+                    && beside.all(|y| is_near(colour(image, x, y), self.background))
+            })
     }
 }
 

@@ -61,9 +61,10 @@ impl Tally {
         (self.wasted_ms / f64::from(self.in_time.max(1))).round()
     }
 
-    /// Lower is better.
-    pub fn rank(self) -> (u32, u32, u32, u64) {
-        (self.early, self.early_within_margin, self.unknown, self.mean_wasted_ms() as u64)
+    /// Lower is better. A rule that mostly times out is only a long sleep, so it comes last.
+    pub fn rank(self) -> (bool, u32, u32, u32, u64) {
+        let is_sleep = self.timeouts * 2 > self.early + self.in_time;
+        (is_sleep, self.early, self.early_within_margin, self.unknown, self.mean_wasted_ms() as u64)
     }
 
     pub fn score(self) -> Score {

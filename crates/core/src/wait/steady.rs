@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     machine::{Look, Status, WaitPoll},
     meter::{Meter, Motion},
-    movers::{Carets, Change, Mask, Mover, Movers, is_covered},
+    movers::{BURST_GAP_MS, Carets, Change, Mask, Mover, Movers, is_covered, is_small},
     placeholder::Placeholders,
     settings::Plan,
     traffic::{Activity, Traffic},
@@ -59,9 +59,12 @@ pub(super) struct Steady {
     first_look: Option<f64>,
     last_look: f64,
     has_background: bool,
+    baseline_at: f64,
     /// These are times since the action.
     changed_at: Option<f64>,
     busy_at: Option<f64>,
+    /// The placeholder that shows, and since when.
+    placeholder: Option<(Rect, f64)>,
     asked_at: f64,
     activity: Activity,
 }
@@ -96,11 +99,11 @@ impl Steady {
         self.placeholders_now = sight.placeholders.clone();
         let mut counted = Vec::new();
         for &region in &sight.motion.regions {
-            if self.carets.is_caret(region.bounds, sight.motion.grain) {
+            if self.carets.is_caret(t, region.bounds, sight.motion.grain) {
                 continue;
             }
             self.movers.add(Change { from: self.last_look, to: t, bounds: region.bounds });
-            let is_ambient = self.masks.iter().any(|mask| is_masked(region.bounds, mask));
+            let is_ambient = self.masks.iter().any(|mask| mask.may_explain(region.bounds));
             if !is_ambient && !is_covered(region.bounds, &plan.settings.ignore) {
                 counted.push(region);
             }
@@ -124,6 +127,7 @@ impl Steady {
     pub fn start(&mut self, plan: &Plan) {
         let watched = self.first_look.map_or(0.0, |first| self.last_look - first);
         self.has_background = watched >= ENOUGH_BACKGROUND_MS;
+        (self.baseline_at, self.placeholder) = (self.last_look, None);
         self.masks.clear();
         for mover in &self.movers.0 {
             if keeps_moving(mover, self.last_look, plan.resolution) {
@@ -162,9 +166,7 @@ impl Steady {
             }
             let share = steady.changed_pixels as f64 / plan.resolution.area().max(1) as f64;
             status.diff_from_last = (share * 10_000.0).round() / 100.0;
-            if !self.has_background {
-                self.mask_ticks(plan.resolution);
-            }
+            self.mask_ticks(plan.resolution);
         }
         if let Some(counters) = look.network {
             let was_busy = self.activity != Activity::Idle;
@@ -179,9 +181,12 @@ impl Steady {
         steady.placeholder = placeholder.filter(|&bounds| {
             self.changed_at.is_some() && !is_covered(bounds, &plan.settings.ignore)
         });
+        self.placeholder = steady.placeholder.map(|bounds| {
+            self.placeholder.filter(|&(shown, _)| shown == bounds).unwrap_or((bounds, elapsed))
+        });
         steady.activity = self.activity;
         steady.quiet_ms = elapsed - self.changed_at.unwrap_or(0.0);
-        steady.needed_ms = self.quiet_needed(plan, steady.placeholder.is_some());
+        steady.needed_ms = self.quiet_needed(plan);
         // An answer needs a moment to reach the screen.
         let network_due = self.busy_at.map_or(0.0, |busy| busy + settings.quiet_ms / 2.0);
         let due = network_due.max(elapsed - steady.quiet_ms + steady.needed_ms);
@@ -196,19 +201,21 @@ impl Steady {
         if is_settled {
             // What the action moved is no evidence of ambient motion for the next wait.
             let masks = &self.masks;
-            self.movers.0.retain(|mover| masks.iter().any(|mask| is_masked(mover.bounds, mask)));
+            self.movers.0.retain(|mover| masks.iter().any(|mask| mask.may_explain(mover.bounds)));
         }
         let is_over = is_settled || steady.timed_out;
         Ok((poll, (!is_over).then(|| self.schedule(settings.interval_ms, elapsed, due))))
     }
 
-    fn quiet_needed(&self, plan: &Plan, shows_placeholder: bool) -> f64 {
+    fn quiet_needed(&self, plan: &Plan) -> f64 {
         let settings = &plan.settings.steady;
         // A page that asks for more once it has an answer is loading in stages.
         let quiet = settings.quiet_ms * if self.traffic.rounds >= 2 { 2.0 } else { 1.0 };
-        match self.changed_at {
-            None if plan.screen => settings.give_up_ms.max(quiet),
-            _ if shows_placeholder => settings.placeholder_ms.max(quiet),
+        match (self.changed_at, self.placeholder) {
+            (None, _) if plan.screen => settings.give_up_ms.max(quiet),
+            (Some(changed), Some((_, since))) => {
+                (since + settings.placeholder_ms - changed).max(quiet)
+            }
             _ => quiet,
         }
     }
@@ -227,12 +234,15 @@ impl Steady {
         pause
     }
 
-    /// With no background to go by, something small that ticks like a clock is taken for one.
+    /// Something small that ticks like a clock is taken for one, unless the background shows that
+    /// it began with the action.
     fn mask_ticks(&mut self, screen: Size) {
         for mover in &self.movers.0 {
             let ticks = &mover.changes;
             let span = mover.last().to - mover.first().from;
             let is_ticking = ticks.len() >= 3
+                && (!self.has_background || mover.first().to <= self.baseline_at)
+                && ticks.windows(2).all(|pair| pair[1].to - pair[0].to > BURST_GAP_MS)
                 && is_small(mover.bounds, screen)
                 && ticks.windows(2).any(|pair| pair[1].from > pair[0].to)
                 && span / (ticks.len() - 1) as f64 >= FASTEST_TICK_MS;
@@ -243,20 +253,10 @@ impl Steady {
     }
 }
 
-fn is_small(bounds: Rect, screen: Size) -> bool {
-    bounds.area() * 200 <= screen.area()
-}
-
 /// One change before the action is not enough: the action's own effect may be in the same place.
 fn keeps_moving(mover: &Mover, now: f64, screen: Size) -> bool {
     let pauses = mover.changes.windows(2).map(|pair| pair[1].to - pair[0].to);
     let longest_pause = pauses.fold(0.0, f64::max);
     mover.changes.len() >= if is_small(mover.bounds, screen) { 2 } else { 3 }
         && now - mover.last().to <= longest_pause * 1.5
-}
-
-/// A few looks do not show the whole of a video, so what lies mostly within it is part of it.
-fn is_masked(change: Rect, mask: &Mask) -> bool {
-    let shared = mask.bounds.intersection(change).map_or(0, Rect::area);
-    mask.explains(change) || (mask.is_continuous && shared * 3 >= change.area() * 2)
 }

@@ -1,8 +1,16 @@
 //! Measurements along the whole timeline, for its charts.
 
+use std::{ops::Range, rc::Rc};
+
 use serde::{Deserialize, Serialize};
 
-use super::{analyser::Analyser, meter::Lens, movers::Carets, settings::Settings, stats::ZWindow};
+use super::{
+    analyser::Analyser,
+    meter::{Lens, Motion},
+    movers::{BURST_GAP_MS, Carets, is_small},
+    settings::Settings,
+    stats::ZWindow,
+};
 use crate::{
     frames::Paused,
     geometry::{Rect, Size},
@@ -14,6 +22,7 @@ use crate::{
 const MOST_FRAMES_BETWEEN: usize = 4096;
 /// A change after this much stillness starts a new burst.
 const BURST_PAUSE_MS: f64 = 1000.0;
+const SLOWEST_TICK_MS: f64 = 2200.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -91,7 +100,7 @@ pub struct BurstSearch {
 /// A heat map that keeps its place through a pause.
 #[derive(Clone, Debug)]
 pub struct HeatSearch {
-    frames: std::ops::Range<usize>,
+    frames: Range<usize>,
     pub map: HeatMap,
 }
 
@@ -128,7 +137,7 @@ impl Analyser {
         &mut self,
         timeline: &Timeline,
         index: usize,
-    ) -> Result<Option<(usize, std::rc::Rc<super::meter::Motion>)>, Paused> {
+    ) -> Result<Option<(usize, Rc<Motion>)>, Paused> {
         let Some(previous) = self.previous_frame(timeline, index)? else { return Ok(None) };
         let (a, b): (Frame, Frame) = (timeline.frames[previous], timeline.frames[index]);
         let screen = timeline.resolution_at(b.t);
@@ -203,7 +212,7 @@ impl Analyser {
         while let Some(&Frame { t, .. }) = timeline.frames.get(search.next_frame) {
             if let Some((_, motion)) = self.frame_motion(timeline, search.next_frame)? {
                 for region in &motion.regions {
-                    if !search.carets.is_caret(region.bounds, motion.grain) {
+                    if !search.carets.is_caret(t, region.bounds, motion.grain) {
                         search.add(t, region.bounds, timeline.resolution_at(t));
                     }
                 }
@@ -217,27 +226,36 @@ impl Analyser {
 
 impl BurstSearch {
     fn add(&mut self, t: f64, region: Rect, screen: Size) {
+        let is_alike = |other: Rect| {
+            other.grown(8).intersection(region).is_some()
+                && region.area() <= other.grown(8).area() * 3
+                && other.area() <= region.grown(8).area() * 3
+        };
         // A small thing that changes again is a clock. A large one must not have paused.
-        let memory_ms = if region.area() * 200 <= screen.area() { 1200.0 } else { 250.0 };
-        self.recent.retain(|(then, _)| t - then <= 1200.0);
-        let is_repeat = self.recent.iter().any(|&(then, earlier)| {
-            then < t
-                && t - then <= memory_ms
-                && earlier.grown(8).intersection(region).is_some()
-                && region.area() <= earlier.grown(8).area() * 3
-                && earlier.area() <= region.grown(8).area() * 3
-        });
+        let memory_ms = if is_small(region, screen) { SLOWEST_TICK_MS } else { BURST_GAP_MS };
+        self.recent.retain(|(then, _)| t - then <= SLOWEST_TICK_MS);
+        let mut earlier =
+            self.recent.iter().filter(|&&(then, _)| then < t && t - then <= memory_ms);
+        let is_repeat = earlier.any(|&(_, other)| is_alike(other));
         self.recent.push((t, region));
-        match self.bursts.last_mut().filter(|burst| t - burst.end <= BURST_PAUSE_MS) {
-            // Motion that repeats keeps a burst open only for a while, or a video would never end it.
-            Some(burst) if !is_repeat || t - burst.t <= 4.0 * BURST_PAUSE_MS => {
-                let is_tick = is_repeat && t - burst.end > 250.0;
-                if !is_tick {
-                    (burst.end, burst.region) = (t, burst.region.union(region));
+
+        let pause = self.bursts.last().map_or(f64::INFINITY, |burst| t - burst.end);
+        match self.bursts.last_mut() {
+            Some(first_tick) if is_repeat && pause > BURST_GAP_MS => {
+                if first_tick.t == first_tick.end
+                    && pause <= memory_ms
+                    && is_alike(first_tick.region)
+                {
+                    self.bursts.pop();
                 }
             }
-            None if !is_repeat => self.bursts.push(Burst { t, end: t, region }),
-            _ => {}
+            // Repeats keep a burst open only for a while, or a video would never end it.
+            Some(burst) if is_repeat && t - burst.t > 4.0 * BURST_PAUSE_MS => {}
+            Some(burst) if pause <= BURST_PAUSE_MS => {
+                (burst.end, burst.region) = (t, burst.region.union(region));
+            }
+            _ if is_repeat => {}
+            _ => self.bursts.push(Burst { t, end: t, region }),
         }
     }
 }

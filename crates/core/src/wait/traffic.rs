@@ -13,10 +13,14 @@ use crate::timeline::NetworkSample;
 
 /// An HTTP request with its headers is larger, and a heartbeat smaller.
 const SMALLEST_REQUEST: f64 = 350.0;
+/// More is an upload, such as that of the last screenshot.
+const LARGEST_REQUEST: f64 = 6000.0;
 /// More than a few bare acknowledgements.
 const SMALLEST_ANSWER: f64 = 200.0;
 /// Bytes in that hold a wait although no request was seen.
-const SMALLEST_DOWNLOAD: f64 = 4000.0;
+const SMALLEST_DOWNLOAD: f64 = 1500.0;
+/// Bytes in with no longer pause than this are one download.
+const DOWNLOAD_PAUSE_MS: f64 = 300.0;
 /// TCP sends one 66-byte acknowledgement for about every two full packets.
 const ACK_SHARE: f64 = 0.025;
 /// A burst beyond this before the action was a page loading, and not background traffic.
@@ -58,7 +62,9 @@ pub(super) struct Delta {
 #[derive(Clone, Copy, Debug, Default)]
 struct Noise {
     bytes_per_ms: f64,
+    /// The most that one sample had above that rate, and how long samples were.
     burst: f64,
+    sample_ms: f64,
 }
 
 impl Noise {
@@ -66,11 +72,14 @@ impl Noise {
         let bytes_per_ms = median(deltas.iter().map(|d| bytes(d) / d.ms)).unwrap_or(0.0);
         let bursts = deltas.iter().map(|delta| bytes(delta) - bytes_per_ms * delta.ms);
         let burst = bursts.filter(|&burst| burst < LARGEST_BACKGROUND_BURST).fold(0.0, f64::max);
-        Self { bytes_per_ms, burst }
+        Self { bytes_per_ms, burst, sample_ms: median(deltas.iter().map(|d| d.ms)).unwrap_or(0.0) }
     }
 
-    fn is_exceeded(self, bytes: f64, ms: f64, least: f64) -> bool {
-        bytes - self.bytes_per_ms * ms > least.max(self.burst * 1.5)
+    /// The bytes beyond its rate, if they are more than `least` and than its bursts explain.
+    fn excess(self, bytes: f64, ms: f64, least: f64) -> Option<f64> {
+        // Traffic that comes in bursts can put a whole sample's worth into a shorter time.
+        let ms = if self.burst > least { ms.max(self.sample_ms) } else { ms };
+        Some(bytes - self.bytes_per_ms * ms).filter(|&excess| excess > least.max(self.burst * 1.5))
     }
 }
 
@@ -84,6 +93,11 @@ pub(super) struct Traffic {
     standing: Option<u32>,
     activity: Activity,
     busy_since: f64,
+    requested_at: f64,
+    /// When the current download last grew, and to what size.
+    download: (f64, f64),
+    /// The counters have proved too restless to read.
+    is_muted: bool,
     /// How many times requests went out since the action.
     pub rounds: u32,
 }
@@ -110,7 +124,7 @@ impl Traffic {
         self.rx_noise = Noise::of(&self.background, |delta| delta.rx);
         self.tx_noise = Noise::of(&self.background, |delta| delta.tx);
         self.standing = self.last.and_then(|(_, counters)| counters.pending);
-        (self.activity, self.rounds) = (Activity::Idle, 0);
+        (self.activity, self.rounds, self.is_muted) = (Activity::Idle, 0, false);
     }
 
     /// An inferred request is given up after `patience_ms`, as it may have been none.
@@ -135,22 +149,34 @@ impl Traffic {
 
     fn infer(&mut self, t: f64, delta: Delta, patience_ms: f64) -> Activity {
         let was_busy = self.activity != Activity::Idle;
-        let sent = delta.tx - delta.rx * ACK_SHARE;
-        let is_request = self.tx_noise.is_exceeded(sent, delta.ms, SMALLEST_REQUEST);
-        let least = if was_busy || is_request { SMALLEST_ANSWER } else { SMALLEST_DOWNLOAD };
-        let is_answer = self.rx_noise.is_exceeded(delta.rx, delta.ms, least);
+        let sent =
+            self.tx_noise.excess(delta.tx - delta.rx * ACK_SHARE, delta.ms, SMALLEST_REQUEST);
+        let is_request = sent.is_some_and(|sent| sent < LARGEST_REQUEST);
+        let received = self.rx_noise.excess(delta.rx, delta.ms, SMALLEST_ANSWER);
+        if let Some(received) = received {
+            let (grew_at, size) = self.download;
+            let goes_on = t - delta.ms - grew_at < DOWNLOAD_PAUSE_MS;
+            self.download = (t, received + if goes_on { size } else { 0.0 });
+        }
+        let is_answer =
+            received.is_some() && (was_busy || is_request || self.download.1 > SMALLEST_DOWNLOAD);
         if !was_busy {
             self.busy_since = t;
         }
+        // Only a real download may go on for longer.
+        self.is_muted |= t - self.busy_since > patience_ms
+            && received.is_none_or(|received| received < SMALLEST_DOWNLOAD)
+            && (self.rounds > 4 || self.activity == Activity::Receiving);
         self.rounds += u32::from(is_request);
         match (is_request, is_answer) {
+            _ if self.is_muted => Activity::Idle,
             // With an earlier request open, the bytes in were its answer and not the new one's.
             (true, _) if was_busy || !is_answer => {
-                self.busy_since = t;
+                self.requested_at = t;
                 Activity::Unanswered
             }
             (_, true) => Activity::Receiving,
-            _ if self.activity == Activity::Unanswered && t - self.busy_since < patience_ms => {
+            _ if self.activity == Activity::Unanswered && t - self.requested_at < patience_ms => {
                 Activity::Unanswered
             }
             _ => Activity::Idle,

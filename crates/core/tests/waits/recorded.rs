@@ -1,0 +1,178 @@
+//! Waits that really ran: their recorded polls, and the live waiter.
+
+use std::rc::Rc;
+
+use serde_json::json;
+use stillframe_core::{
+    frames::Frames,
+    timeline::{Failure, Poll, SdkEvent},
+    wait::{
+        Analyser, Basis, Counters, Ending, Next, Plan, Settings, Status, Verdict, Waiter,
+        opening_step,
+    },
+};
+
+use crate::drawing::*;
+
+/// As if the what-if under these settings had really run.
+fn record(mut film: Film, settings: &Settings) -> Film {
+    let wait = film.report(settings).what_if;
+    let plan = Plan::for_step(settings, &film.timeline, 0);
+    let action = &mut film.timeline.actions[0];
+    for poll in &wait.polls {
+        action.polls.push(Poll { t: poll.t, image: poll.image, rx: None, tx: None, error: None });
+        let data = poll.status.to_event(&plan);
+        action.events.push(SdkEvent { t: poll.t, event: "redraw:status".into(), data });
+    }
+    let (t, data) = (ACTION_AT + wait.ended_ms, json!(wait.complete));
+    action.events.push(SdkEvent { t, event: "redraw:complete".into(), data });
+    film
+}
+
+fn at_latency(latency_ms: f64) -> Settings {
+    Settings { latency_ms, ..Settings::default() }
+}
+
+#[test]
+fn recorded_polls_give_what_happened_whatever_the_settings() {
+    let report = record(Film::of(loading(1800.0)), &at_latency(100.0)).report(&Settings::steady());
+    let actual = report.headline();
+    assert_eq!(
+        (actual.basis, actual.verdict, actual.latency_ms),
+        (Basis::Recorded, Verdict::Early, Some(100.0))
+    );
+    assert_eq!(actual.summary, "Returned 500 ms before the screen was ready.");
+    assert_eq!(actual.disagreements, [""; 0]);
+    assert_eq!(actual.polls[2].conditions[1].label, "Screen stable");
+    assert_eq!(report.what_if.verdict, Verdict::Ok);
+}
+
+#[test]
+fn a_disagreement_with_the_sdk_is_named() {
+    let mut film = record(Film::of(loading(1800.0)), &at_latency(100.0));
+    film.timeline.actions[0].events[2].data["redraw"]["consecutiveFramesStable"] = false.into();
+    assert_eq!(
+        film.report(&Settings::default()).actual.unwrap().disagreements,
+        [
+            "Poll 2: the SDK reported redraw.consecutiveFramesStable as false, and replay gives true."
+        ]
+    );
+}
+
+#[test]
+fn the_polls_alone_show_an_early_return() {
+    let mut film = record(Film::of(in_two_stages(2500.0)), &at_latency(100.0));
+    let [before, after] = [0.0, 6000.0].map(|t| film.timeline.frame_at(t).map(|frame| frame.image));
+    film.timeline.frames.clear();
+    film.timeline.actions[0].before = before;
+    film.timeline.actions.push(click(6000.0));
+    film.timeline.actions[1].before = after;
+    assert_eq!(film.report(&Settings::default()).headline().verdict, Verdict::Early);
+}
+
+#[test]
+fn a_recorded_settle_is_replayed_with_its_own_settings() {
+    let options = json!({ "steady": { "quietMs": 900 } });
+    let mut film = record(Film::of(loading(1800.0)), &Settings::for_settle(&options).unwrap());
+    film.timeline.actions[0].options = json!({ "settle": options });
+    film.timeline.actions[0].events.clear();
+    let actual = film.report(&Settings::default()).actual.unwrap();
+    assert_eq!((actual.verdict, actual.ended_ms), (Verdict::Ok, 2700.0));
+    assert_eq!(actual.complete.unwrap().ending(), Ending::Settled);
+}
+
+#[test]
+fn status_events_have_the_sdks_texts() {
+    let settings = Settings { network: Some(true), ..Settings::default() };
+    let status = Status {
+        elapsed: 1999.0,
+        diff_from_last: 0.25,
+        rx_bytes: 100.0,
+        tx_bytes: 3.0,
+        ..Status::default()
+    };
+    let event = status.to_event(&Plan::new(settings, "hover", SCREEN));
+    let texts = ["redraw", "network", "timeout"].map(|part| event[part]["text"].as_str().unwrap());
+    assert_eq!(texts, ["?→0.3%", "412b/s", "1/2.5s"]);
+}
+
+#[test]
+fn the_live_waiter_does_what_replay_does() {
+    let film = Film::of(in_two_stages(1700.0)).with_traffic(request(2020.0, 800.0, 3660.0, 9000.0));
+    let image = |t| draw(&film.shapes[film.timeline.frame_at(t).unwrap().image.0 as usize]).ok();
+    let network = |t| film.timeline.network_at(t).map(Counters::from);
+    for settings in [at_latency(100.0), Settings { latency_ms: 100.0, ..Settings::steady() }] {
+        let mut waiter = Waiter::new(settings.clone(), "click", None);
+        waiter.background(1999.0, image(1999.0), network(1999.0));
+        let (mut t, mut next) = (ACTION_AT, waiter.start(ACTION_AT));
+        while let Next::Look { after_ms } = next {
+            t += after_ms + 100.0;
+            next = waiter.observe(t, image(t), network(t));
+        }
+        assert_eq!(waiter.wait().complete(), film.report(&settings).what_if.complete);
+    }
+}
+
+#[test]
+fn steady_holds_for_a_counted_request_but_not_for_one_that_was_always_open() {
+    let mut waiter = Waiter::new(Settings::steady(), "click", None);
+    let pending = |count| Some(Counters { pending: Some(count), ..Counters::default() });
+    waiter.background(0.0, draw(&page(None)).ok(), pending(1));
+    let (mut t, mut next) = (0.0, waiter.start(0.0));
+    while let Next::Look { after_ms } = next {
+        t += after_ms;
+        next = waiter.observe(t, draw(&page(None)).ok(), pending(if t < 6000.0 { 2 } else { 1 }));
+    }
+    assert_eq!((t, waiter.wait().complete().unwrap().ending()), (6300.0, Ending::Unchanged));
+}
+
+#[test]
+fn a_paused_call_gets_to_the_same_answer_even_with_no_room_to_cache() {
+    let film = Film::of(loading(1800.0));
+    for budget in [0, 20_000, 64 << 20] {
+        let drawings =
+            Drawings { shapes: film.shapes.clone(), always_pauses: true, ..Drawings::default() };
+        let mut analyser = Analyser::new(Frames::new(Rc::new(drawings), budget), budget);
+        let mut calls =
+            (0..1000).map(|call| (call, analyser.report(&film.timeline, 0, &Settings::steady())));
+        let (pauses, report) = calls.find(|(_, result)| result.is_ok()).unwrap();
+        assert_eq!(report.unwrap(), film.report(&Settings::steady()));
+        assert!(budget < 1 << 20 || pauses > 15, "only {pauses} pauses");
+    }
+}
+
+#[test]
+fn thresholds_move_with_no_pixel_work() {
+    let film = Film::of(loading(1800.0));
+    let drawings = Rc::new(Drawings { shapes: film.shapes.clone(), ..Drawings::default() });
+    let mut analyser = Analyser::new(Frames::new(drawings.clone(), 0), 64 << 20);
+    let mut settings = Settings::default();
+    analyser.report(&film.timeline, 0, &settings).unwrap();
+    let loads = drawings.loads.get();
+    (settings.testdriver.stable_percent, settings.testdriver.change_percent) = (0.5, 0.2);
+    analyser.report(&film.timeline, 0, &settings).unwrap();
+    assert_eq!(drawings.loads.get(), loads);
+}
+
+#[test]
+fn a_growing_timeline_is_looked_at_again() {
+    let film = Film::of(in_two_stages(2500.0));
+    let (mut so_far, mut analyser) = (film.timeline.clone(), film.analyser());
+    so_far.frames.pop();
+    so_far.end = 4000.0;
+    let verdicts = [&so_far, &film.timeline]
+        .map(|timeline| analyser.brief(timeline, 0, &Settings::default()).unwrap().what_if.verdict);
+    assert_eq!(verdicts, [Verdict::Ok, Verdict::Early]);
+}
+
+#[test]
+fn a_session_opens_on_the_step_that_failed_it_else_on_the_worst() {
+    let mut film = Film::sampled(50.0, 30_000.0, |t| {
+        loading(if t < 7000.0 { 2500.0 } else { 1500.0 })(if t < 7000.0 { t } else { t - 7000.0 })
+    });
+    film.timeline.actions = [2000.0, 9000.0, 29_000.0].map(click).into();
+    let reports = film.reports(&Settings::default());
+    assert_eq!(opening_step(&film.timeline, &reports), Some(0));
+    film.timeline.failure = Some(Failure { t: 10_200.0, message: "not found".into() });
+    assert_eq!(opening_step(&film.timeline, &reports), Some(1));
+}
