@@ -96,6 +96,7 @@ pub fn discover(files: &dyn Files) -> Result<Vec<Recording>, Error> {
             _ => found.push(Recording::file(path)),
         }
     }
+    images.values_mut().for_each(|paths| paths.sort_by(|a, b| natural_order(a, b)));
     // Beside real recordings, a lone image is a failure's screenshot or a logo.
     let fewest = if found.is_empty() { 1 } else { 2 };
     images.retain(|_, images| images.len() >= fewest && !is_part_of(&renamed_sessions, &images[0]));

@@ -11,6 +11,7 @@ use crate::limits;
 
 type Source = BufReader<Window>;
 
+const MARK: &[u8] = b"PK\x07\x08";
 /// A 32-bit size with this value is given in full in an extra field.
 const SEE_ZIP64: u64 = u32::MAX as u64;
 
@@ -48,11 +49,20 @@ fn next_entry(source: &mut Source, file_length: u64) -> io::Result<(String, Entr
     let entry = match whole {
         Some((crc, packed, size)) => Entry { offset, packed, size: Some(size), crc },
         None => {
-            source.seek(SeekFrom::End(0))?;
-            Entry { offset, packed: left, size: None, crc: 0 }
+            let packed = left - start_of_descriptor(source, left)?;
+            Entry { offset, packed, size: None, crc: 0 }
         }
     };
     Ok((String::from_utf8_lossy(name).into(), entry))
+}
+
+/// How many of the file's last bytes are a descriptor that was cut short, and not data.
+fn start_of_descriptor(source: &mut Source, data_length: u64) -> io::Result<u64> {
+    let mut tail = Vec::new();
+    source.seek(SeekFrom::End(-(data_length.min(15) as i64)))?;
+    source.read_to_end(&mut tail)?;
+    let start = (0..tail.len()).find(|&at| tail[at..].iter().zip(MARK).all(|(a, b)| a == b));
+    Ok(start.map_or(0, |at| tail.len() - at) as u64)
 }
 
 fn zip64_sizes(mut extra: &[u8]) -> Option<(u64, u64)> {
@@ -71,7 +81,7 @@ fn find_descriptor(source: &mut Source) -> io::Result<Option<(u32, u64, u64)>> {
     let mut passed = 0;
     loop {
         source.by_ref().take((STRIDE + LONGEST - block.len()) as u64).read_to_end(&mut block)?;
-        for at in memchr::memmem::find_iter(&block, b"PK\x07\x08").take_while(|&at| at < STRIDE) {
+        for at in memchr::memmem::find_iter(&block, MARK).take_while(|&at| at < STRIDE) {
             let (fields, packed) = (&block[at..], passed + at as u64);
             if fields.len() < 16 || little_endian(&fields[8..12]) != packed & SEE_ZIP64 {
                 continue;

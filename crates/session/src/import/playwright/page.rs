@@ -63,7 +63,7 @@ impl<'a> PageLog<'a> {
             "Playwright's frames are {size}JPEGs, so small or faint changes cannot be seen."
         );
         records.push(Record::warning(0.0, quality));
-        self.add_frames(start, &mut records);
+        self.add_frames(start, end, &mut records);
         for (call, (input, done)) in self.steps() {
             let ids = || call.step_id.iter().chain([&call.id]);
             let location = all.iter().find_map(|log| ids().find_map(|id| log.locations.get(id)));
@@ -120,10 +120,16 @@ impl<'a> PageLog<'a> {
         Header { producer: Some(format!("Playwright{version} trace")), test, ..header }
     }
 
-    fn add_frames(&self, start: f64, records: &mut Vec<Record>) {
+    fn add_frames(&self, start: f64, end: f64, records: &mut Vec<Record>) {
+        let mut times = sorted_from(start, self.shots.iter().map(|shot| shot.t));
+        let stages = self.calls.iter().flat_map(|call| [Some(call.start), call.input_at, call.end]);
+        // The end of the trace cuts a hold short, as a call does.
+        let stages = sorted_from(start, stages.flatten().chain([end + 1.0]));
+        let inputs = sorted_from(start, self.steps().map(|(_, (input, _))| input));
+        records.extend(throttle::mark(&mut times, &stages, &inputs));
+
         let mut screen = self.shots[0].viewport;
-        for shot in &self.shots {
-            let t = tidy(shot.t - start);
+        for (shot, t) in self.shots.iter().zip(times) {
             if shot.viewport != screen && shot.viewport.area() > 0 {
                 screen = shot.viewport;
                 records.push(Record::Resize(Resize { t, resolution: screen }));
@@ -131,12 +137,6 @@ impl<'a> PageLog<'a> {
             let image = shot.image.clone();
             records.push(Record::Frame(Frame { t, image, lossy: true, ..Frame::default() }));
         }
-        let stages = self.calls.iter().flat_map(|call| [Some(call.start), call.input_at, call.end]);
-        records.extend(throttle::records(
-            &sorted_from(start, self.shots.iter().map(|shot| shot.t)),
-            &sorted_from(start, stages.flatten()),
-            &sorted_from(start, self.steps().map(|(_, (input, _))| input)),
-        ));
     }
 
     fn traffic(&self) -> Traffic {
