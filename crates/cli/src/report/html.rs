@@ -19,7 +19,7 @@ const STYLE: &str = include_str!("report.css");
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 const LOGO: &str = r##"<svg viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="#4457e6"/><path d="M5 16h2.5l2.5-8 3.5 15 3-10.5 2.2 5.2L20.5 16H27" fill="none" stroke="#fff" stroke-width="2.4" stroke-linecap="round" stroke-linejoin="round"/></svg>"##;
 /// The ranking also has the steps that wasted the most time without a finding, up to this length.
-const SHORTEST_RANKING: usize = 15;
+const SHORTEST_RANKING: usize = 10;
 
 /// Anything from a recording is written through this.
 struct Text<'a>(&'a str);
@@ -98,9 +98,9 @@ impl Page<'_> {
         let totals = &self.report.totals;
         let count = |count, tone| (words::whole(count as f64), if count > 0 { tone } else { "" });
         let tiles = [
-            ("Early", count(totals.early, "bad"), "ended before the screen was ready"),
+            ("Early", count(totals.early, "bad"), "before the screen was ready"),
             ("Timed out", count(totals.timed_out, "stuck"), "never saw the screen settle"),
-            ("Slow", count(totals.slow, "warn"), "ended long after it was ready"),
+            ("Slow", count(totals.slow, "warn"), "long after it was ready"),
             ("Wasted", (seconds(totals.wasted_ms), ""), "waiting on a ready screen"),
             ("Risky hits", count(totals.risky_hits, "warn"), "cached answers to doubt"),
         ];

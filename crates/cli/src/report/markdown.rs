@@ -57,9 +57,10 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn list(out: &mut dyn Write, items: Vec<String>) -> io::Result<()> {
     for item in items.iter().take(SHOWN) {
-        // At the start of a line, a digit or a dash would open a list of its own.
-        let guard =
-            if item.starts_with(|c: char| c.is_alphabetic() || c == '/') { "" } else { "&#8203;" };
+        // At the start of a line, these would open a list or a block of their own.
+        let is_numbered =
+            item.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['.', ')']);
+        let guard = if is_numbered || item.starts_with(['-', '+', ' ']) { "&#8203;" } else { "" };
         writeln!(out, "- {guard}{}", text(item))?;
     }
     if items.is_empty() { Ok(()) } else { more(out, items.len()) }

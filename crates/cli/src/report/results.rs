@@ -169,7 +169,7 @@ impl Results {
 }
 
 /// A command to paste into a shell. Quoting keeps a strange name from being run.
-pub fn open_command(paths: &[&str], step: Option<usize>) -> String {
+pub fn open_command(paths: &[&str], options: &str) -> String {
     let word = |path: &&str| {
         // Else it could be taken for an option or a command.
         let is_ambiguous = path.starts_with('-') || !path.contains(['/', '\\', '.']);
@@ -182,6 +182,5 @@ pub fn open_command(paths: &[&str], step: Option<usize>) -> String {
             false => format!("'{}'", path.replace('\'', r"'\''")),
         }
     };
-    let step = step.map_or(String::new(), |step| format!(" --step {step}"));
-    format!("stillframe {}{step}", paths.iter().map(word).collect::<Vec<_>>().join(" "))
+    format!("stillframe {} {options}", paths.iter().map(word).collect::<Vec<_>>().join(" "))
 }

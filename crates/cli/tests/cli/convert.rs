@@ -1,1 +1,83 @@
+use std::{fs, path::Path};
 
+use tempfile::tempdir;
+
+use crate::support::{Finished, corpus, finish, stillframe};
+
+fn run(folder: &Path, args: &[&str]) -> Finished {
+    finish(stillframe().current_dir(folder).args(args))
+}
+
+#[test]
+fn a_session_replays_the_same_as_a_zip_and_as_a_folder() {
+    let (top, original) = (tempdir().unwrap(), corpus().join("waits/staged-load"));
+    let original = original.to_str().unwrap();
+    assert_eq!(run(top.path(), &["convert", original, "a.zip", "--json"]).json()["frames"], 4);
+    assert_eq!(run(top.path(), &["convert", "a.zip", "b"]).code, 0);
+    let waits = |path| run(top.path(), &["replay", path, "--json"]).json()["waits"].clone();
+    assert_eq!([waits("a.zip"), waits("b")], [waits(original), waits(original)]);
+}
+
+#[test]
+fn nothing_is_replaced_unasked_or_left_half_written() {
+    let (top, images) = (tempdir().unwrap(), corpus().join("waits/staged-load/frames"));
+    let convert =
+        |args: &[&str]| run(top.path(), &[&["convert", images.to_str().unwrap()], args].concat());
+    fs::write(top.path().join("a.zip"), "mine").unwrap();
+    assert_eq!(
+        [convert(&["a.zip"]).code, convert(&["."]).code, convert(&[".", "--force"]).code],
+        [2; 3]
+    );
+    assert_eq!(run(top.path(), &["convert", "a.zip", "b"]).code, 2);
+    assert_eq!(fs::read(top.path().join("a.zip")).unwrap(), b"mine");
+    assert!(convert(&["a.zip", "--force"]).stdout.contains("4 frame"));
+    assert_eq!(fs::read_dir(top.path()).unwrap().count(), 1);
+}
+
+/// Files past a limit, opened with 1 GB of address space and 20 s of processor time.
+#[cfg(target_os = "linux")]
+#[test]
+fn bombs_are_refused_under_a_cap() {
+    use std::{io::Write, process::Command};
+
+    use flate2::{Compression, write::GzEncoder};
+
+    let top = tempdir().unwrap();
+    let sparse = |name: &str, start: &str, length: u64| {
+        let mut file = fs::File::create(top.path().join(name)).unwrap();
+        file.write_all(start.as_bytes()).unwrap();
+        file.set_len(length).unwrap();
+    };
+    let gzip = |bytes: &[u8]| {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+        encoder.write_all(bytes).unwrap();
+        encoder.finish().unwrap()
+    };
+    let gzip_bomb = |name: &str, start: &str, fill: u8| {
+        let bytes = [gzip(start.as_bytes()), gzip(&vec![fill; 4 << 20]).repeat(1000)].concat();
+        fs::write(top.path().join(name), bytes).unwrap();
+    };
+    sparse("line.jsonl", "{", 200 << 20);
+    sparse("huge.jsonl", "{", 20 << 30);
+    sparse("line.trace", "{\"type\":\"context-options\"}\n", 3 << 30);
+    gzip_bomb("string.gz", r#"{"traceEvents":[{"name":""#, b'a');
+    gzip_bomb("depth.gz", r#"{"traceEvents":[{"args":"#, b'[');
+    // A small zip whose directory says that its one file unpacks to 4 GB.
+    let session = corpus().join("waits/no-change");
+    run(top.path(), &["convert", session.to_str().unwrap(), "bomb.zip"]);
+    let mut zip = fs::read(top.path().join("bomb.zip")).unwrap();
+    let size = zip.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap() + 24;
+    zip[size..size + 4].fill(0xF0);
+    fs::write(top.path().join("bomb.zip"), zip).unwrap();
+
+    for name in ["line.jsonl", "huge.jsonl", "line.trace", "string.gz", "depth.gz", "bomb.zip"] {
+        let capped = r#"ulimit -v 1000000 && ulimit -t 20 && exec "$0" convert "$1" out"#;
+        let program = env!("CARGO_BIN_EXE_stillframe");
+        let found =
+            finish(Command::new("sh").current_dir(top.path()).args(["-c", capped, program, name]));
+        assert!(
+            found.code == 2 && found.stderr.contains(name) && found.stderr.contains("limit of"),
+            "{found:?}"
+        );
+    }
+}

@@ -39,7 +39,7 @@ fn checked(opened: &[Opened], session: usize, report: LookupReport) -> CheckedLo
         report.entry.as_ref().map(|entry| entry.session).filter(|&other| other != session);
     let paths: Vec<_> =
         earlier.into_iter().chain([session]).map(|at| opened[at].found.path()).collect();
-    let LookupReport { t, command, description, location, verdict, reported, .. } = report;
+    let LookupReport { index, t, command, description, location, verdict, reported, .. } = report;
     CheckedLookup {
         t,
         command,
@@ -52,7 +52,10 @@ fn checked(opened: &[Opened], session: usize, report: LookupReport) -> CheckedLo
         risks: verdict.risks,
         risky,
         reported,
-        open: open_command(&paths.iter().map(String::as_str).collect::<Vec<_>>(), None),
+        open: open_command(
+            &paths.iter().map(String::as_str).collect::<Vec<_>>(),
+            &format!("--lookup {}", index + 1),
+        ),
         key_frames,
     }
 }

@@ -163,6 +163,7 @@ impl Judge {
             false => (report.headline(), Outcome::of(timeline, report)),
         };
         let key_frames = outcome.is_finding().then(|| key_frames(timeline, page, report, wait));
+        let on_page = page.map_or(String::new(), |page| format!("--page {} ", page + 1));
         CheckedWait {
             step: report.step + 1,
             page: page.map(|page| page + 1),
@@ -173,7 +174,7 @@ impl Judge {
             complete: wait.complete,
             summary: wait.summary.clone(),
             cause: wait.cause.clone(),
-            open: open_command(&[path], page.is_none().then_some(report.step + 1)),
+            open: open_command(&[path], &format!("{on_page}--step {}", report.step + 1)),
             key_frames: key_frames.unwrap_or_default(),
         }
     }

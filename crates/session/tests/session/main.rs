@@ -1,0 +1,13 @@
+mod chrome;
+mod discovery;
+mod format;
+mod limits;
+mod ordinary;
+mod playwright;
+mod properties;
+mod public;
+mod ranking;
+mod safety;
+mod screenshots;
+mod support;
+mod zips;
