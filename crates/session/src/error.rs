@@ -46,5 +46,8 @@ pub(crate) fn json_cause(error: &serde_json::Error) -> String {
     let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
     // It may quote a value of any length.
     let cause: String = cause.chars().take(200).collect();
-    if error.is_data() { cause.replace("f64", "a number") } else { format!("not JSON ({cause})") }
+    match error.is_data() {
+        true => cause.replace("f64", "a number").replace("u32", "a whole number"),
+        false => format!("not JSON ({cause})"),
+    }
 }

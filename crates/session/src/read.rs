@@ -10,7 +10,7 @@ use crate::{
     files::{buffered, length, split},
     limits::{self, in_mib},
     lines::{Line, Lines},
-    record::VERSION,
+    record::{TYPES, VERSION},
 };
 
 pub const SESSION_FILE: &str = "session.jsonl";
@@ -96,24 +96,50 @@ enum Fault {
 }
 
 fn parse(line: &[u8]) -> Result<Record, Fault> {
-    let parsed = serde_json::from_slice::<Record>(line);
-    // A newer header may have another shape, so its version is read apart from the rest.
-    if matches!(parsed, Ok(Record::Session(_)) | Err(_))
-        && let Ok(value) = serde_json::from_slice::<Value>(line)
-        && let Some(version) = value["version"].as_f64()
-        && value["type"] == "session"
-        && version > f64::from(VERSION)
+    let record = match serde_json::from_slice(line) {
+        Ok(Record::Session(_) | Record::Unknown) | Err(_) => parse_with_care(line)?,
+        Ok(record) => record,
+    };
+    record.checked().map_err(|cause| Fault::Wrong(cause, MEND))
+}
+
+/// For the header, whose shape depends on its version, and for lines that are in doubt.
+fn parse_with_care(line: &[u8]) -> Result<Record, Fault> {
+    let wrong = |error: serde_json::Error| match error.is_eof() {
+        true => Fault::StopsShort,
+        false if line.contains(&0) || str::from_utf8(line).is_err() => {
+            Fault::Wrong("the text is not UTF-8".into(), "Save the file as UTF-8.")
+        }
+        false => Fault::Wrong(json_cause(&error), MEND),
+    };
+    let mut value: Value = serde_json::from_slice(line).map_err(wrong)?;
+    let kind = value["type"].as_str().unwrap_or_default();
+    if let Some(version) =
+        value["version"].as_f64().filter(|&it| it > VERSION.into() && kind == "session")
     {
         let cause =
             format!("the session has version {version}, and this Stillframe reads {VERSION}");
         return Err(Fault::Wrong(cause, "Update Stillframe."));
     }
-    match parsed {
-        Ok(record) => record.checked().map_err(|cause| Fault::Wrong(cause, MEND)),
-        Err(error) if error.is_eof() => Err(Fault::StopsShort),
-        Err(_) if line.contains(&0) || str::from_utf8(line).is_err() => {
-            Err(Fault::Wrong("the text is not UTF-8".into(), "Save the file as UTF-8."))
+    // Passing over a misspelt type would lose its line unnoticed.
+    let tidy = kind.trim_matches(|c: char| !c.is_alphanumeric()).to_ascii_lowercase();
+    if tidy != kind && TYPES.contains(&&*tidy) {
+        return Err(Fault::Wrong(format!("the type must be written \"{tidy}\""), MEND));
+    }
+    drop_zero_fractions(&mut value);
+    serde_json::from_str(&value.to_string()).map_err(wrong)
+}
+
+/// Some languages write 1366 as `1366.0`.
+fn drop_zero_fractions(value: &mut Value) {
+    match value {
+        Value::Object(fields) => fields.values_mut().for_each(drop_zero_fractions),
+        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&number| number == f64::from(number as u32))
+            {
+                *value = (whole as u32).into();
+            }
         }
-        Err(error) => Err(Fault::Wrong(json_cause(&error), MEND)),
     }
 }

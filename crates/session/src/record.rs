@@ -15,6 +15,11 @@ use crate::{files::enclosed, limits, redact};
 /// The newest format that is understood, and the one that is written.
 pub const VERSION: u32 = 1;
 
+pub(crate) const TYPES: &[&str] = &[
+    "session", "frame", "gap", "resize", "network", "action", "poll", "sdk", "lookup", "warning",
+    "end",
+];
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Record {

@@ -101,6 +101,7 @@ fn a_refusal_names_the_file_the_line_the_cause_and_the_cure() {
         (r#"{"type":"gap","t":"soon"}"#, "expected a number"),
         (r#"{"type":"gap","t":1769200989026}"#, "milliseconds from the start"),
         (r#"{"type":"gap","t":1} trailing"#, "not JSON"),
+        (r#"{"type":"Gap ","t":1}"#, "must be written \"gap\""),
         (r#"{"type":"gap","t"#, "stops in the middle"),
         (r#"{"type":"resize","t":1,"resolution":[0,8]}"#, "resolution"),
         (&HEADER.replace("linux", "mac"), "a second session"),

@@ -15,6 +15,7 @@ fn untidy_text_reads_the_same() {
         format!("\n{}", clean.replace('\n', "\n \t\n\n")),
         clean.trim_end().into(),
         reversed,
+        clean.replace("[16,8]", "[16.0,8.0]").replace("\"pending\":0", "\"pending\":0.0"),
         clean.replace("frames/", r"frames\\"),
         clean.replace("frames/", "./frames/"),
         format!("{clean}{{\"type\":\"frame\",\"t\":1200,\"ima"),

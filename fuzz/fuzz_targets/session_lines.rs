@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    stillframe_fuzz::open_and_save(&[("session.jsonl", bytes)]);
+});
