@@ -209,7 +209,7 @@ test("streams to a running inspector just what it writes", async () => {
 
 test("leaves a session that opens when its process is killed", async () => {
   const script = `
-    import { record } from "stillframe/testdriver";
+    import { record } from "./target/npm/testdriver.js";
     import { StandInClient } from "./tests/support/testdriver.ts";
     const testdriver = await new StandInClient({ redraw: true }).connect(process.argv[1]);
     console.log(record(testdriver).path);

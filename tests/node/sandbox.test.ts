@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Frame, diff } from "stillframe";
@@ -61,6 +62,18 @@ describe("on the demo app", () => {
     expect(out.pending).toBe(0);
     expect(out.totalBytesReceived - before.totalBytesReceived).toBeGreaterThan(700);
     expect(out.totalBytesSent - before.totalBytesSent).toBeGreaterThan(300);
+  });
+
+  test.each(["sized", "chunked"])("does not count a %s no-store fetch that is left unread", async (kind) => {
+    const server = createServer((_, response) => {
+      response.setHeaders(new Headers({ "cache-control": "no-store", "access-control-allow-origin": "*" }));
+      if (kind === "chunked") response.write("first");
+      response.end("last");
+    }).listen(0, "127.0.0.1");
+    onTestFinished(() => server.close().closeAllConnections());
+    await once(server, "listening");
+    await client.evaluate(`fetch("http://127.0.0.1:${server.address().port}").then((kept) => void (globalThis.kept = kept))`);
+    await expect.poll(async () => (await client.send({ type: "system.network" })).out.pending).toBe(0);
   });
 
   test("answers a quick request before a slow one", async () => {

@@ -19,6 +19,8 @@ export interface Options {
   redraw?: Redraw;
   cacheKey?: string;
   apiKey?: string;
+  /** Pixels around each element's box, as a model draws them loosely. */
+  margin?: number;
   /** With it, screenshots come back as keys. */
   uploads?: Uploads;
 }
@@ -81,9 +83,10 @@ export class StandInClient {
 
   readonly apiClient = {
     req: async (path: string, request: Fields): Promise<Fields> => {
-      const elements = (await this.#boxesOf(String(request.element))).map((box) => ({
-        coordinates: { x: box.x + box.width / 2, y: box.y + box.height / 2 },
-        boundingBox: { left: box.x, top: box.y, right: box.x + box.width, bottom: box.y + box.height },
+      const { margin = 0 } = this.options;
+      const elements = (await this.#boxesOf(String(request.element))).map(({ x, y, width, height }) => ({
+        coordinates: { x: x + width / 2, y: y + height / 2 },
+        boundingBox: { left: x - margin, top: y - margin, right: x + width + margin, bottom: y + height + margin },
       }));
       const cached = this.#wasAskedBefore(request.element);
       if (path !== "find") return { elements, cached };
@@ -115,7 +118,13 @@ export class StandInClient {
     rmSync(this.#temporary, { recursive: true, force: true });
   }
 
-  async find(element: string): Promise<Found> {
+  /** Like the SDK's, its promise can be clicked at once. */
+  find(element: string): Promise<Found> & Pick<Found, "click"> {
+    const finding = this.#find(element);
+    return Object.assign(finding, { click: () => finding.then((found) => found.click()) });
+  }
+
+  async #find(element: string): Promise<Found> {
     const { coordinates } = await this.#ask("find", element, { elementSimilarity: 0.8 });
     return {
       found: () => coordinates !== undefined,

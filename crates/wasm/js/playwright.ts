@@ -9,7 +9,7 @@ import {
   type Subject,
   startRecording,
 } from "./record/recorder.js";
-import { beforeClosing, callerLocation, complain } from "./record/spy.js";
+import { beforeClosing, callerLocations, complain } from "./record/spy.js";
 import { type Screenshot, type SettleOptions, type Settled, settleOn } from "./settle.js";
 
 export type { RecordOptions, Recording } from "./record/recorder.js";
@@ -35,7 +35,7 @@ export function settle<Value>(
     typeof target === "function" ? target : screenOf(target),
     action,
     options,
-    callerLocation(),
+    callerLocations()[0],
   );
 }
 

@@ -6,7 +6,6 @@ use std::{
 };
 
 use axum::body::Bytes;
-use serde_json::Value;
 use stillframe_session::sandbox::{PushedFrame, Traffic};
 use tokio::sync::broadcast;
 
@@ -67,10 +66,11 @@ impl Feed {
         self.updates.receiver_count() > 0
     }
 
-    pub fn count(&self, method: &str, params: &Value) {
+    /// Lets `change` update the counters, and tells it the time.
+    pub fn count(&self, change: impl FnOnce(&mut Counters, f64)) {
         let counters = &mut self.state.lock().unwrap().counters;
         let before = counters.totals();
-        counters.observe(method, params);
+        change(counters, self.now());
         let totals = counters.totals();
         if totals != before {
             self.updates.send(Update::Traffic { t: self.now(), totals }).ok();

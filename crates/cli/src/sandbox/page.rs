@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use stillframe_core::geometry::Size;
 use tokio::{
     sync::{Mutex, mpsc, watch},
-    time::{Instant, sleep_until, timeout},
+    time::{Instant, interval, sleep_until, timeout},
 };
 
 use super::{
@@ -16,6 +16,7 @@ use super::{
     devtools::{DevTools, Event},
     feed::Feed,
     input::Input,
+    traffic::Counters,
 };
 
 /// Chromium drops frames while it is busy, the last of a burst included, so after this long
@@ -125,9 +126,14 @@ impl Page {
 
     async fn follow(self: Arc<Self>, mut events: mpsc::UnboundedReceiver<Event>) {
         let mut refresh_at = None;
+        let mut ticks = interval(Duration::from_millis(250));
         loop {
             let event = tokio::select! {
                 event = events.recv() => event,
+                _ = ticks.tick() => {
+                    self.feed.count(Counters::forget_silent);
+                    continue;
+                }
                 () = sleep_until(refresh_at.unwrap_or_else(Instant::now)), if refresh_at.is_some() => {
                     refresh_at = None;
                     self.restart_frames();
@@ -147,7 +153,7 @@ impl Page {
                     self.devtools.tell("Page.handleJavaScriptDialog", json!({ "accept": true }));
                 }
                 "Target.attachedToTarget" => watch_traffic(&self.browser.for_target(&params)),
-                _ => self.feed.count(&method, &params),
+                _ => self.feed.count(|counters, now| counters.observe(now, &method, &params)),
             }
         }
         self.stopped.send_replace(true);

@@ -5,9 +5,18 @@ use std::collections::HashMap;
 use serde_json::Value;
 use stillframe_session::sandbox::Traffic;
 
+/// Chromium may never report the end of a `no-store` fetch, above all if the page leaves it unread.
+/// So a request also ends with its declared length, and such a fetch after this long a silence.
+const UNREPORTED_END_MS: f64 = 1000.0;
+
+#[derive(Default)]
 struct Request {
     loader: Value,
     received: f64,
+    /// Headers and body, where the response says how long it is.
+    length: Option<f64>,
+    /// When a `no-store` fetch was last heard of.
+    heard_at: Option<f64>,
     /// An event stream or a video stays open for good, and nobody waits for its end.
     awaited: bool,
 }
@@ -25,16 +34,32 @@ impl Counters {
         Traffic { rx: self.rx, tx: self.tx, pending: Some(pending as u32) }
     }
 
-    pub fn observe(&mut self, method: &str, params: &Value) {
+    pub fn forget_silent(&mut self, now: f64) {
+        for request in self.open.values_mut() {
+            request.awaited &= request.heard_at.is_none_or(|then| now - then < UNREPORTED_END_MS);
+        }
+    }
+
+    pub fn observe(&mut self, now: f64, method: &str, params: &Value) {
         let id = params["requestId"].as_str().unwrap_or_default();
         let encoded = |value: &Value| value["encodedDataLength"].as_f64().unwrap_or(0.0);
         match method {
             "Network.requestWillBeSent" => self.begin(id, params),
             "Network.requestWillBeSentExtraInfo" => self.tx += header_bytes(&params["headers"]),
-            "Network.responseReceived" => self.received_so_far(id, encoded(&params["response"])),
+            "Network.responseReceived" => {
+                let Some(request) = self.open.get_mut(id) else { return };
+                let response = &params["response"];
+                let body = header(response, "content-length").parse::<f64>().ok();
+                request.length = body.map(|body| encoded(response) + body);
+                let is_unstored = header(response, "cache-control").contains("no-store");
+                request.heard_at = (params["type"] == "Fetch" && is_unstored).then_some(now);
+                self.received_so_far(id, encoded(response));
+            }
             "Network.dataReceived" => {
-                let earlier = self.open.get(id).map_or(0.0, |request| request.received);
-                self.received_so_far(id, earlier + encoded(params));
+                let Some(request) = self.open.get_mut(id) else { return };
+                request.heard_at = request.heard_at.and(Some(now));
+                let total = request.received + encoded(params);
+                self.received_so_far(id, total);
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
                 self.received_so_far(id, encoded(params));
@@ -59,19 +84,26 @@ impl Counters {
             ["method", "url", "postData"].iter().map(|part| length(&request[part])).sum::<f64>();
         let awaited = !matches!(params["type"].as_str(), Some("EventSource" | "Media" | "Ping"));
         let loader = params["loaderId"].clone();
-        self.open.insert(id.into(), Request { loader, received: 0.0, awaited });
+        self.open.insert(id.into(), Request { loader, awaited, ..Request::default() });
     }
 
     fn received_so_far(&mut self, id: &str, total: f64) {
         if let Some(request) = self.open.get_mut(id) {
             self.rx += (total - request.received).max(0.0);
             request.received = request.received.max(total);
+            request.awaited &= request.length.is_none_or(|length| request.received < length);
         }
     }
 }
 
 fn length(text: &Value) -> f64 {
     text.as_str().map_or(0, str::len) as f64
+}
+
+fn header<'a>(response: &'a Value, name: &str) -> &'a str {
+    let mut headers = response["headers"].as_object().into_iter().flatten();
+    let found = headers.find(|(key, _)| key.eq_ignore_ascii_case(name));
+    found.and_then(|(_, value)| value.as_str()).unwrap_or_default()
 }
 
 fn header_bytes(headers: &Value) -> f64 {

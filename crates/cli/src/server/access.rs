@@ -77,9 +77,10 @@ pub async fn refuse_foreigners(
         let advice = "Pages of other origins are refused. To allow one, pass --allow-origin.";
         return (StatusCode::FORBIDDEN, advice).into_response();
     }
+    let caching = if request.uri().path().starts_with("/api/") { "no-store" } else { "no-cache" };
     let mut response = next.run(request).await;
     for (name, value) in [
-        (header::CACHE_CONTROL, "no-store"),
+        (header::CACHE_CONTROL, caching),
         (header::REFERRER_POLICY, "no-referrer"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::X_FRAME_OPTIONS, "DENY"),

@@ -1,11 +1,14 @@
 // A Playwright page's pixels and traffic.
 
-import type { CDPSession, Page, Request } from "playwright-core";
+import type { CDPSession, Page, Request, Response } from "playwright-core";
 import { harmless } from "../record/spy.js";
 import { type Counters, type Screen, oneEach } from "../screen.js";
 
 /** These stay open for good, and nobody waits for their end. */
 const STREAMS = ["eventsource", "media", "ping", "websocket"];
+
+/** Chromium may never report the end of a `no-store` fetch, so it ends this long after its answer. */
+const UNREPORTED_END_MS = 1000;
 
 export class PageScreen implements Screen {
   /** Only Chromium has it. */
@@ -27,6 +30,7 @@ export class PageScreen implements Screen {
       "request",
       harmless((request) => this.#onRequest(request)),
     );
+    page.on("response", harmless((response) => this.#onResponse(response)));
     page.on("requestfinished", (request) => void this.#onEnd(request));
     page.on("requestfailed", (request) => void this.#onEnd(request));
     page.on("websocket", (socket) => {
@@ -61,6 +65,12 @@ export class PageScreen implements Screen {
     if (!STREAMS.includes(request.resourceType())) this.#inFlight.add(request);
     const head = `${request.method()} ${request.url()} ${JSON.stringify(request.headers())}`;
     this.#count(0, head.length + (request.postDataBuffer()?.length ?? 0));
+  }
+
+  #onResponse(response: Response): void {
+    const request = response.request();
+    if (request.resourceType() !== "fetch" || !response.headers()["cache-control"]?.includes("no-store")) return;
+    setTimeout(() => this.#inFlight.delete(request) && this.#count(0, 0), UNREPORTED_END_MS).unref();
   }
 
   async #onEnd(request: Request): Promise<void> {

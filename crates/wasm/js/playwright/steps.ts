@@ -3,7 +3,7 @@
 import type { CDPSession, Locator, Page } from "playwright-core";
 import type { Recorder } from "../record/recorder.js";
 import { keysLabel } from "../record/secrets.js";
-import { type Observer, callerLocation, spy } from "../record/spy.js";
+import { type Observer, callerLocations, spy } from "../record/spy.js";
 import { fromUnixMs } from "./frames.js";
 
 const ON_ELEMENTS =
@@ -86,7 +86,7 @@ export class Steps {
     const call: { began: number; inputAt?: number } = (this.#running = { began: performance.now() });
     const command = isTyping ? "type" : (COMMANDS[name] ?? name);
     const label = (name === "press" ? keysLabel(String(value).split(/\+(?=.)/)) : undefined) ?? target;
-    const location = callerLocation();
+    const location = callerLocations()[0];
     return ({ error }) => {
       this.#running = undefined;
       recorder.commandEnded(error);

@@ -75,18 +75,18 @@ export function fromWorkingFolder(file: string): string {
   return relative(process.cwd(), file).replaceAll(sep, "/");
 }
 
-/** The `file:line` of the nearest caller in the user's own code. */
-export function callerLocation(): string | undefined {
+const STACK_FRAME = /^\s*at (?:async )?(?:.*? \()?((?:file:|\/|\w:[\\/]).*):(\d+):\d+\)?$/;
+
+/** The `file:line` of each caller in the user's own code, nearest first. */
+export function callerLocations(): string[] {
   const limit = Error.stackTraceLimit;
   Error.stackTraceLimit = 30;
   const frames = new Error().stack?.split("\n") ?? [];
   Error.stackTraceLimit = limit;
-  for (const frame of frames) {
-    const [, place, line] =
-      /^\s*at (?:async )?(?:.*? \()?((?:file:|\/|\w:[\\/]).*):(\d+):\d+\)?$/.exec(frame) ?? [];
+  return frames.flatMap((frame) => {
+    const [, place, line] = STACK_FRAME.exec(frame) ?? [];
     const file = place?.startsWith("file:") ? fileURLToPath(place) : place;
-    if (file && !file.startsWith(PACKAGE_FOLDER) && !file.includes("node_modules")) {
-      return `${fromWorkingFolder(file)}:${line}`;
-    }
-  }
+    const isUsers = file && !file.startsWith(PACKAGE_FOLDER) && !file.includes("node_modules");
+    return isUsers ? [`${fromWorkingFolder(file)}:${line}`] : [];
+  });
 }

@@ -6,7 +6,7 @@
 import { checksNetwork } from "../core.js";
 import type { Recorder } from "../record/recorder.js";
 import { keysLabel } from "../record/secrets.js";
-import { type Observer, beforeClosing, callerLocation, harmless, spy } from "../record/spy.js";
+import { type Observer, beforeClosing, callerLocations, harmless, spy } from "../record/spy.js";
 import type { Picture } from "../record/writer.js";
 import type { Counters } from "../screen.js";
 import {
@@ -68,7 +68,7 @@ export class Watcher {
       spy(
         client,
         method,
-        ([, options]) => void (this.#call = { location: callerLocation(), options: settingsIn(options) }),
+        ([, options]) => void (this.#call = { location: callerLocations()[0], options: settingsIn(options) }),
       );
     }
     spy(client.sandbox, "send", ([request]) => this.#onRequest(fieldsOf(request)));
@@ -115,8 +115,9 @@ export class Watcher {
       args.findLast((argument) => typeof argument === "object" && !Array.isArray(argument)),
     );
     const options = settingsIn(given);
-    // An element's click does not pass through the client's methods.
-    const location = (given.prompt ? callerLocation() : undefined) ?? this.#call.location;
+    // An element's click does not pass through the client's methods, but is near its `find`.
+    const file = this.#call.location?.replace(/\d+$/, "");
+    const location = callerLocations().find((caller) => file && caller.startsWith(file)) ?? this.#call.location;
     this.#command = { name, variant: given.action ?? args[2], options, location };
     if (checksNetwork(JSON.stringify(settingsIn(this.client.options) ?? {}), JSON.stringify(options ?? {}))) {
       this.#pauseForNetworkCheck();
