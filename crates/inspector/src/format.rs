@@ -39,6 +39,9 @@ pub fn trimmed(value: f64, decimals: usize) -> String {
 }
 
 pub fn percent(value: f64) -> String {
+    if value > 0.0 && value < 0.0005 {
+        return "under 0.001 %".into();
+    }
     format!("{} %", trimmed(value, if value < 0.1 { 3 } else { 2 }))
 }
 

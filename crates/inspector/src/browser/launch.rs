@@ -2,7 +2,8 @@
 
 use js_sys::{Promise, encode_uri_component};
 use serde::Deserialize;
-use stillframe_messages::{InputFile, Place};
+use stillframe_messages::{InputFile, Key, Place};
+use stillframe_session::Recording;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Response, Url};
@@ -13,6 +14,8 @@ const TOKEN: &str = "stillframe-token";
 
 pub struct Program {
     pub files: Vec<InputFile>,
+    /// The session to show, where a path led into a zip of several.
+    pub chosen: Option<Key>,
     pub sandbox: Option<String>,
     pub tests: String,
 }
@@ -27,6 +30,7 @@ struct Launch {
 struct Source {
     name: String,
     files: Vec<Listed>,
+    within: Option<Recording>,
 }
 
 #[derive(Deserialize)]
@@ -99,7 +103,8 @@ pub async fn ask_program(token: &str) -> Result<Program, String> {
         }
     }
     let socket = |name| format!("{}{name}{query}", base.replacen("http", "ws", 1));
-    Ok(Program {
+    let chosen = launch.sources.first().and_then(|source| source.within.as_ref()).map(Recording::full_path);
+    Ok(Program { chosen,
         files,
         sandbox: launch.sandbox.then(|| socket("sandbox")),
         tests: socket("recorder"),

@@ -5,8 +5,8 @@ use stillframe_messages::Key;
 use super::{Model, Motion, Panel, Selection, axis::Axis, recording::Recording, stage::View};
 
 pub const SPEEDS: [f64; 5] = [0.25, 0.5, 1.0, 2.0, 4.0];
-/// How much of a growing recording is on show.
-const LIVE_SPAN_MS: f64 = 12_000.0;
+/// How much is on show of a growing recording, and around a step of a long one.
+const USUAL_SPAN_MS: f64 = 12_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {
@@ -25,7 +25,7 @@ impl Model {
         let last_wait =
             self.recording.as_ref().and_then(|it| it.stretch(it.results.len().checked_sub(1)?));
         let room =
-            if self.is_growing() { (self.end() + 600.0).max(LIVE_SPAN_MS) } else { self.end() };
+            if self.is_growing() { (self.end() + 600.0).max(USUAL_SPAN_MS) } else { self.end() };
         last_wait
             .filter(|_| !self.is_growing())
             .map_or(room, |(_, until)| room.max(until))
@@ -37,7 +37,7 @@ impl Model {
         let extent = self.extent();
         let axis = match (self.motion, self.zoom) {
             (Motion::Following, zoom) => {
-                Axis { from: extent - zoom.map_or(LIVE_SPAN_MS, Axis::span), to: extent }
+                Axis { from: extent - zoom.map_or(USUAL_SPAN_MS, Axis::span), to: extent }
             }
             (_, zoom) => zoom.unwrap_or(Axis { from: 0.0, to: extent }),
         };
@@ -121,7 +121,7 @@ impl Model {
         self.playhead = t;
         self.motion = if self.step().is_some() { Motion::AtWaitEnd } else { Motion::Still };
         self.keep_to_wait_end();
-        let (axis, span) = (self.axis(), ((to - from) * 1.8).max(7000.0));
+        let (axis, span) = (self.axis(), ((to - from) * 1.8).max(USUAL_SPAN_MS));
         if !axis.shows(from) || !axis.shows(to) || axis.span() > span * 3.0 {
             let middle = f64::midpoint(from, to);
             self.zoom = Some(Axis { from: middle - span / 2.0, to: middle + span / 2.0 });

@@ -88,6 +88,7 @@ impl Model {
             Some(Ok(program)) => {
                 has_something |= !program.files.is_empty() || program.sandbox.is_some();
                 self.sources.send_and_remember(Request::FollowTests(program.tests));
+                self.awaited = self.awaited.take().or(program.chosen);
                 self.open(program.files);
                 if let Some(address) = program.sandbox {
                     self.sources.target = Target { address, ..Target::default() };

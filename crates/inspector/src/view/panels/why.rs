@@ -79,9 +79,9 @@ fn running(report: &StepReport, wait: &WaitReport) -> Html {
 
 fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
     let ready = match (report.ready.at, report.ready.latest) {
-        (Some(at), _) => format::duration(at),
+        (Some(at), _) if report.ready.doubt.is_none() => format::duration(at),
         (_, Some(latest)) => {
-            format!("{} to {}", format::grouped(report.ready.earliest), format::duration(latest))
+            format!("{}–{}", format::grouped(report.ready.earliest), format::duration(latest))
         }
         _ => format!("after {}", format::duration(report.ready.earliest)),
     };

@@ -115,7 +115,7 @@ fn description(model: &Model, recording: &Recording) -> String {
         format::grouped(frames.len().max(1) as f64),
         format::grouped(recording.tracks.frames.len() as f64)
     )];
-    if let Some(frame) = frames.last().filter(|frame| model.playhead > frame.until + 1.0) {
+    if let Some(frame) = frames.last().filter(|frame| model.playhead > frame.until + 50.0) {
         let kind = if frame.is(FrameRow::LOOK) { "a screenshot from" } else { "capture stopped" };
         parts.push(format!("{kind} {} earlier", format::duration(model.playhead - frame.until)));
     }

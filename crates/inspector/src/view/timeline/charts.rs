@@ -117,7 +117,7 @@ pub fn flaws(pen: &Pen, recording: &Recording) {
         let x = pen.x(failure.t);
         pen.ink("bad", 1.0);
         pen.fill((x, 0.0), (x, pen.height));
-        pen.text("failed", x - 34.0, pen.y(Track::Score.y(0.75)));
+        pen.text("test failed", x + 5.0, pen.y(Track::Diff.top()) + 8.0);
     }
 }
 

@@ -79,7 +79,7 @@ impl Track {
             ),
             Self::Traffic => (
                 "RX ↑  TX ↓",
-                "bytes a second, log",
+                "B/s, log",
                 "Received above the line, sent below it. Shaded while a request is in flight",
             ),
             Self::TrafficScore => (

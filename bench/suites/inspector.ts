@@ -1,0 +1,162 @@
+// The inspector in Chromium, on long sessions and on a live screen.
+
+import { equal } from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, readdirSync } from "node:fs";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { type Browser, type Page, chromium } from "@playwright/test";
+import { WebSocketServer } from "ws";
+import { chromiumOptions } from "../../tests/support/browsers.ts";
+import { root, startStillframe, startWithoutChromium } from "../../tests/support/stillframe.ts";
+import { ms, table } from "../harness.ts";
+import { corpusPicture, frameOf, tiled } from "../inputs.ts";
+import { longSession } from "../long-session.ts";
+
+const MOVES = 100;
+const LIVE_FRAMES = 600;
+const viewport = { width: 1920, height: 1080 };
+
+const p95 = (times: number[]): number => times.sort((a, b) => a - b)[Math.floor(times.length * 0.95)] ?? NaN;
+
+/** The resident size of the largest renderer, which holds the page and its worker. */
+async function megabytes(browser: Browser): Promise<number> {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  const ids = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => id);
+  const sizes = execFileSync("ps", ["-o", "rss=", "-p", ids.join(",")], { encoding: "utf8" });
+  return (Math.max(...sizes.trim().split(/\s+/).map(Number)) * 1024) / 1e6;
+}
+
+/** All that the main thread does from one move until the frame that shows it. */
+async function mainThreadTime(page: Page, move: (index: number) => Promise<void>): Promise<number> {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable");
+  const busy = async (): Promise<number> =>
+    (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration")?.value ?? NaN;
+  const times: number[] = [];
+  for (let index = 0; index < MOVES; index++) {
+    const before = await busy();
+    await move(index);
+    await page.evaluate("new Promise(requestAnimationFrame)");
+    times.push(((await busy()) - before) * 1000);
+  }
+  return p95(times);
+}
+
+/** From a pointer's move until the selected wait's explanation has changed. */
+const WATCH_VERDICT = `{
+  let movedAt;
+  window.delays = [];
+  addEventListener("pointermove", (event) => (movedAt = event.timeStamp), true);
+  new MutationObserver(() => {
+    if (movedAt) delays.push(performance.now() - movedAt);
+    movedAt = undefined;
+  }).observe(document.querySelector(".checks"), { subtree: true, characterData: true, childList: true });
+}`;
+
+async function replay(steps: number): Promise<string[]> {
+  const program = await startStillframe([longSession(steps)]);
+  const browser = await chromium.launch(chromiumOptions);
+  const page = await browser.newPage({ viewport });
+  await page.goto(program.url, { waitUntil: "commit" });
+  const shown = `document.querySelector(".step") && document.querySelector(".screen canvas") && performance.now()`;
+  const opening = Number(await (await page.waitForFunction(shown)).jsonValue());
+
+  // All of this happens while the rest of the session is being analysed.
+  await page.locator(".step").nth(6).click();
+  await page.locator(".fragility").waitFor();
+  const line = (await page.locator(".threshold-line").boundingBox()) ?? { x: 0, y: 0 };
+  await page.mouse.move(900, line.y + 4);
+  await page.mouse.down();
+  await page.evaluate(WATCH_VERDICT);
+  const dragging = await mainThreadTime(page, (index) => page.mouse.move(900, line.y - 25 + (index % 14) * 3));
+  await page.evaluate("delays.length = 0");
+  for (let index = 0; index < 40; index++) {
+    await page.mouse.move(900, line.y - 25 + (index % 14) * 3);
+    await page.waitForTimeout(150);
+  }
+  const verdict = p95(await page.evaluate<number[]>("delays"));
+  await page.mouse.up();
+  await page.keyboard.press("Control+z");
+
+  await page.keyboard.press("f");
+  await page.mouse.move(200, 1060);
+  await page.mouse.down();
+  const scrubbing = await mainThreadTime(page, (index) => page.mouse.move(200 + index * 16, 1060));
+  await page.mouse.up();
+  const zooming = await mainThreadTime(page, (index) => page.mouse.wheel(0, index < MOVES / 2 ? -40 : 40));
+
+  await page.keyboard.press("f");
+  let memory = await megabytes(browser);
+  while (await page.getByRole("progressbar").isVisible()) {
+    await page.waitForTimeout(2000);
+    memory = Math.max(memory, await megabytes(browser));
+  }
+  const analysed = await page.evaluate<number>("performance.now()");
+  const zoomingFull = await mainThreadTime(page, (index) => page.mouse.wheel(0, index < MOVES / 2 ? -40 : 40));
+  await browser.close();
+  await program.stop();
+  const times = [opening, scrubbing, Math.max(zooming, zoomingFull), dragging, verdict].map(ms);
+  return [...times, `${Math.round(memory)} MB`, `${Math.round(analysed / 1000)} s`];
+}
+
+/** Pushes a page that scrolls, so that every frame is new and all of it changes. */
+async function live(): Promise<string[]> {
+  const page = corpusPicture("cache/zoom-125.cached.png");
+  const frames = Array.from({ length: LIVE_FRAMES }, (_, index) => frameOf(tiled(page, 1366, 768, index)).png());
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  await once(server, "listening");
+  const pushed = new Promise<number>((done) => {
+    server.on("connection", (socket) => {
+      const push = (index: number, start: number): void => {
+        const frame = frames[index];
+        if (!frame) return done(performance.now());
+        socket.send(Buffer.concat([Buffer.from(new Float64Array([performance.now()]).buffer), frame]));
+        setTimeout(push, start + ((index + 1) * 1000) / 30 - performance.now(), index + 1, start);
+      };
+      socket.on("message", (text: Buffer) => {
+        const { type, requestId } = JSON.parse(text.toString()) as { type: string; requestId: string };
+        socket.send(JSON.stringify({ requestId, t: performance.now(), stillframe: { resolution: [1366, 768], os: "linux" } }));
+        if (type === "stillframe.subscribe") push(0, performance.now());
+      });
+    });
+  });
+  const program = await startWithoutChromium();
+  const browser = await chromium.launch(chromiumOptions);
+  const inspector = await browser.newPage({ viewport });
+  await inspector.goto(program.url);
+  await inspector.locator(".fragility").waitFor();
+  await inspector.getByRole("button", { name: "Connect" }).click();
+  await inspector.locator("[name=address]").fill(`ws://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+  await inspector.keyboard.press("Enter");
+  await inspector.getByRole("application").waitFor();
+  await inspector.mouse.move(1900, 1060);
+  const lastPushedAt = await pushed;
+  await inspector.keyboard.press("Space");
+  await inspector.keyboard.press("End");
+  await inspector.locator(".hover-values", { hasText: /Its diff[\d.]+ %/ }).waitFor();
+  await inspector.getByRole("progressbar").waitFor({ state: "hidden" });
+  const behind = performance.now() - lastPushedAt;
+  await inspector.getByRole("button", { name: "Disconnect" }).click();
+  const kept = /of ([\d,]+)/.exec(await inspector.locator(".caption", { hasText: "Frame" }).innerText())?.[1];
+  equal(kept, String(LIVE_FRAMES));
+  await browser.close();
+  await program.stop();
+  server.close();
+  return [`${kept} of ${LIVE_FRAMES}`, ms(behind)];
+}
+
+const site = process.env.STILLFRAME_SITE ?? join(root, "target/site");
+const files = readdirSync(site, { withFileTypes: true }).filter((entry) => entry.isFile());
+const zipped = files.reduce((sum, { name }) => sum + gzipSync(readFileSync(join(site, name)), { level: 9 }).length, 0);
+table("The inspector's download", ["Files", "gzip"])("All but the sample", `${Math.round(zipped / 1000)} kB`);
+
+table("A live screen", ["Stream", "Frames kept", "All analysed after the last"])("1366x768 at 30 a second, scrolling", ...(await live()));
+
+const columns = ["First frame and steps", "Scrubbing", "Zooming", "Dragging the threshold", "Verdict follows", "Peak memory", "All analysed"];
+const row = table("Long sessions in the inspector", ["Session", ...columns]);
+for (const steps of process.env.STILLFRAME_BENCH_STEPS?.split(",").map(Number) ?? [100, 1000]) {
+  row(`${(steps * 3.6) / 60} minutes, ${(steps * 36).toLocaleString("en")} frames`, ...(await replay(steps)));
+}
