@@ -22,6 +22,8 @@ pub enum Event {
     Notice(Notice),
     Library(Vec<Listing>),
     Restored,
+    /// What the settings in focus change, for the address.
+    SettingsJson(String),
     /// A request to open files is done. The session to show, if any opened.
     Opened(Option<Key>),
     TestStarted(Key),

@@ -6,9 +6,9 @@ use std::{
     task::{Poll, Waker},
 };
 
-use stillframe_messages::{Focus, Severity};
+use stillframe_messages::{Event, Focus, Severity};
 
-use crate::{browser::notify, library::Library};
+use crate::{browser::{notify, post}, library::Library};
 
 #[derive(Default)]
 pub struct Workspace {
@@ -46,6 +46,9 @@ impl Workspace {
         if let Err(error) = focus.settings.validate() {
             notify(Severity::Error, format!("These settings were not applied: {error}."));
             focus.settings = self.focus.settings.clone();
+        }
+        if focus.settings != self.focus.settings {
+            post(&Event::SettingsJson(focus.settings.to_json().to_string()));
         }
         if focus.session != self.focus.session {
             self.library.release_all();

@@ -1,7 +1,7 @@
 //! The address bar keeps the session, step, time, view and settings.
 
 use stillframe_core::wait::Settings;
-use stillframe_messages::Severity;
+use stillframe_messages::{Severity, js_error_text};
 use web_sys::UrlSearchParams;
 
 use super::{Model, Motion, Panel, Selection, stage::View};
@@ -17,6 +17,14 @@ fn named<T: Copy>(choices: &[(T, &str)], wanted: Option<String>) -> Option<T> {
 
 fn name_of<T: PartialEq>(choices: &[(T, &str)], chosen: T) -> Option<String> {
     choices.iter().skip(1).find(|(choice, _)| *choice == chosen).map(|(_, name)| slug(name))
+}
+
+/// With the browser's JSON reader, which spares the page one of its own.
+fn read_settings(json: &str) -> Result<Settings, String> {
+    let value = js_sys::JSON::parse(json).map_err(|error| js_error_text(&error))?;
+    let settings: Settings = serde_wasm_bindgen::from_value(value).map_err(|error| error.to_string())?;
+    settings.validate().map_err(|error| error.to_string())?;
+    Ok(settings)
 }
 
 impl Model {
@@ -43,7 +51,7 @@ impl Model {
         (self.poll, self.awaited_page) = (index("poll"), index("page"));
         self.stage.view = named(&View::NAMED, fields.get("view")).unwrap_or_default();
         self.panel = named(&Panel::NAMED, fields.get("panel")).unwrap_or(self.panel);
-        match Settings::from_json(fields.get("settings").as_deref().unwrap_or("{}")) {
+        match read_settings(fields.get("settings").as_deref().unwrap_or("{}")) {
             Ok(read) => self.tuning.change(|settings| *settings = read),
             Err(error) => self.notify(
                 Severity::Error,
@@ -81,7 +89,7 @@ impl Model {
         set("panel", name_of(&Panel::NAMED, self.panel));
         set(
             "settings",
-            self.tuning.is_changed().then(|| self.tuning.settings.to_json().to_string()),
+            self.tuning.is_changed().then(|| self.tuning.as_json.clone()),
         );
         let address = page_address();
         let before = address.hash();

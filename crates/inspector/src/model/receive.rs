@@ -15,6 +15,7 @@ impl Model {
             Event::Crashed(why) => self.recover(&why),
             Event::Notice(notice) => self.notify(notice.severity, notice.message),
             Event::Library(library) => self.library = library,
+            Event::SettingsJson(json) => self.tuning.as_json = json,
             Event::Restored => self.launch(),
             Event::Opened(key) => self.finish_opening(key),
             Event::TestStarted(key) => {

@@ -9,6 +9,8 @@ use super::Model;
 #[derive(Default)]
 pub struct Tuning {
     pub settings: Settings,
+    /// What differs from the defaults, as the worker last wrote it.
+    pub as_json: String,
     /// Auto-tune leaves the other open sessions out.
     pub fits_one_run: bool,
     /// As they were when the last change was finished. One drag is one change.
