@@ -15,6 +15,7 @@ mod live;
 mod machine;
 mod meter;
 mod movers;
+mod observed;
 mod options;
 mod placeholder;
 mod replay;

@@ -62,9 +62,15 @@ impl Tally {
     }
 
     /// Lower is better. A rule that mostly times out is only a long sleep, so it comes last.
-    pub fn rank(self) -> (bool, u32, u32, u32, u64) {
+    pub fn rank(self, handicap_ms: f64) -> (bool, u32, u32, u32, u64) {
         let is_sleep = self.timeouts * 2 > self.early + self.in_time;
-        (is_sleep, self.early, self.early_within_margin, self.unknown, self.mean_wasted_ms() as u64)
+        (
+            is_sleep,
+            self.early,
+            self.early_within_margin,
+            self.unknown,
+            (self.mean_wasted_ms() + handicap_ms) as u64,
+        )
     }
 
     pub fn score(self) -> Score {

@@ -108,13 +108,18 @@ impl Steady {
                 counted.push(region);
             }
         }
-        self.first_look.get_or_insert(t);
+        let is_unbroken = t - self.last_look <= ENOUGH_BACKGROUND_MS;
+        self.first_look = self.first_look.filter(|_| is_unbroken).or(Some(t));
         self.last_look = t;
         self.movers.forget_before(t - BACKGROUND_MS);
         counted
     }
 
     pub fn background(&mut self, meter: &mut Meter, plan: &Plan, look: Look) -> Result<(), Paused> {
+        if self.first_look.is_some() && look.t < self.last_look {
+            // The last wait has seen a later screen.
+            return Ok(());
+        }
         if let Some(sight) = self.see(meter, plan, look)? {
             self.take_in(&sight, plan, look.t);
         }

@@ -3,7 +3,7 @@
 //! Every candidate is tried on every step, one step at a time. The rest is arithmetic on the
 //! outcomes, so fitting again without a run, to test on it, needs no more replays.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,11 @@ const QUIET_MS: [f64; 11] =
 const LATENCIES_MS: [f64; 3] = [0.0, 100.0, 250.0];
 /// The safety margin: a choice should also hold with the response half as long again, plus this.
 const MARGIN_MS: f64 = 200.0;
+/// A busy machine can stall an animation for longer than anything shorter.
+const SHORTEST_SAFE_QUIET_MS: f64 = 300.0;
+/// The network check guards against responses slower than any recorded, so it is turned off only
+/// to save more than this a wait.
+const NETWORK_CHECK_WORTH_MS: f64 = 500.0;
 /// The candidates start with the settings as they are, and then come the SDK's three.
 const FIRST_STEADY: usize = 4;
 
@@ -140,8 +145,8 @@ impl Search {
             latencies: self.latencies.clone(),
             candidates,
             front,
-            best: safest(&totals, 0..totals.len()),
-            best_today: safest(&totals, 1..FIRST_STEADY),
+            best: self.safest(&totals, 0..totals.len()),
+            best_today: self.safest(&totals, 1..FIRST_STEADY),
             per_step: self.per_step(&by_step),
             held_out: self.held_out(&by_run, &by_step),
         }
@@ -171,8 +176,21 @@ impl Search {
         FIRST_STEADY + QUIET_MS.iter().position(|&quiet| quiet == quiet_ms).unwrap_or(0)
     }
 
+    fn safest(&self, tallies: &[Tally], among: Range<usize>) -> usize {
+        let is_eligible = |&index: &usize| {
+            let settings = &self.candidates[index].1;
+            settings.rule != Rule::Steady || settings.steady.quiet_ms >= SHORTEST_SAFE_QUIET_MS
+        };
+        let rank = |&index: &usize| {
+            let settings = &self.candidates[index].1;
+            let is_deaf = settings.rule == Rule::Steady && settings.network == Some(false);
+            tallies[index].rank(if is_deaf { NETWORK_CHECK_WORTH_MS } else { 0.0 })
+        };
+        among.clone().filter(is_eligible).min_by_key(rank).unwrap_or(among.start)
+    }
+
     fn best_for_step(&self, tallies: &[Tally]) -> usize {
-        let best = safest(tallies, FIRST_STEADY..tallies.len());
+        let best = self.safest(tallies, FIRST_STEADY..tallies.len());
         if tallies[best].is_judged() { best } else { self.usual() }
     }
 
@@ -211,7 +229,7 @@ impl Search {
         let (mut best, mut per_step) = (Tally::default(), Tally::default());
         for run in by_run {
             let own = self.total(run);
-            best = best + own[safest(&without(&totals, &own), 0..own.len())];
+            best = best + own[self.safest(&without(&totals, &own), 0..own.len())];
             for (key, own) in run {
                 per_step = per_step + own[self.best_for_step(&without(&by_step[key], own))];
             }
@@ -236,11 +254,6 @@ fn add(sums: &mut [Tally], tallies: &[Tally]) {
 fn candidate(label: &str, settings: Settings, tally: Tally) -> Candidate {
     let needs_waiter = settings.needs_waiter();
     Candidate { label: label.into(), settings, needs_waiter, score: tally.score(), on_front: false }
-}
-
-fn safest(tallies: &[Tally], among: std::ops::Range<usize>) -> usize {
-    let first = among.start;
-    among.min_by_key(|&index| tallies[index].rank()).unwrap_or(first)
 }
 
 fn front(totals: &[Tally]) -> Vec<usize> {
