@@ -34,7 +34,7 @@ pub struct Args {
     /// Recordings, or folders of them. Several runs of one test give a held-out result
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// The capture latencies that the settings must suit [default: 0,100,250]
+    /// The capture latencies that the settings must suit [default: 0,100,250 and as recorded]
     #[arg(long, value_name = "MS,...", value_delimiter = ',', allow_negative_numbers = true)]
     latency: Vec<f64>,
     /// A JSON file of settings to start from, such as ignore regions
@@ -60,7 +60,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let base = read_settings(args.settings.as_deref())?;
     for &latency_ms in &args.latency {
-        Settings { latency_ms, ..Settings::default() }.validate()?;
+        Settings { latency_ms: Some(latency_ms), ..Settings::default() }.validate()?;
     }
     let search = match args.latency.is_empty() {
         true => Search::new(&base),
@@ -141,7 +141,14 @@ fn map_parts<T: Send>(
 fn print_table(out: &mut impl Write, tuning: &Tuning, steps: usize, all: bool) -> io::Result<()> {
     let latencies: Vec<String> = tuning.latencies.iter().map(|&latency| whole(latency)).collect();
     let (runs, steps) = (count(tuning.runs, "recording"), count(steps, "step"));
-    writeln!(out, "{runs}, {steps}, at capture latencies of {} ms\n", latencies.join(", "))?;
+    let measured = tuning
+        .measured_ms
+        .map_or(String::new(), |it| format!(" and as recorded (about {})", ms(it)));
+    writeln!(
+        out,
+        "{runs}, {steps}, at capture latencies of {} ms{measured}\n",
+        latencies.join(", ")
+    )?;
     writeln!(
         out,
         "  {:38}{:>12}{:>11}{:>10}{:>11}",

@@ -105,7 +105,7 @@ fn each_session_gets_the_cause_that_its_truth_describes() {
         ("no-change", "", "no-change", "nothing-changed", None, "changed nothing"),
         ("page-navigation", "", "early", "late-change", at(0, 52, 1366, 714), "at 2,400 ms"),
         ("row-highlight", "", "no-change", "faint-change", at(232, 383, 1110, 41), "too faintly"),
-        ("scroll-lazy-cards", "--screen off --network on", "early", "request-in-flight", None, ""),
+        ("scroll-lazy-cards", "--latency 450", "slow", "poll-interval", None, "950 ms apart"),
         ("slow-slide", "", "early", "slowed-animation", at(839, 52, 527, 716), "until 1,600 ms"),
         ("staged-load", "", "early", "request-in-flight", at(232, 323, 1110, 419), "at 2,100 ms"),
         ("static-skeleton", "", "early", "request-in-flight", table, "A placeholder stood still"),
@@ -153,7 +153,7 @@ fn the_text_explains_and_the_exit_code_tells() {
     for words in [
         "EARLY  what if: testdriver",
         "1,200 ms before the screen was ready",
-        "Poll 2 at 1,000 ms",
+        "Poll 3 at 1,000 ms",
         "1,200 ms sooner",
     ] {
         assert!(early.stdout.contains(words), "{words} is not in {}", early.stdout);

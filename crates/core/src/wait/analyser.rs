@@ -8,9 +8,10 @@ use super::{
     hindsight::Hindsight,
     machine::{Look, Next, Wait},
     meter::Meter,
+    plan::Plan,
     replay::{Run, Stage},
     report::{StepReport, WaitReport},
-    settings::{Plan, Rule, Settings, step_key},
+    settings::{Rule, Settings, step_key},
     verdict::judge,
 };
 use crate::{

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     machine::WaitPoll,
-    settings::Plan,
+    plan::Plan,
     steady::SteadyPoll,
     traffic::Activity,
     words::{area, bytes, count, ms},

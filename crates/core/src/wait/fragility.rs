@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     analyser::Analyser,
+    plan::Plan,
     report::Verdict,
-    settings::{Plan, Rule, Settings},
+    settings::{Rule, Settings},
     verdict::judge,
     words::ms,
 };
@@ -57,7 +58,7 @@ impl Analyser {
             let response_ms = hindsight.response_ms();
             let mut replay = |latency_ms: f64, delay_ms: f64| {
                 let mut plan = plan.clone();
-                (plan.settings.latency_ms, plan.settings.delay_ms) = (latency_ms, delay_ms);
+                (plan.latency_ms, plan.settings.delay_ms) = (latency_ms, delay_ms);
                 let run = stage.simulate(meter, plan)?;
                 let judgement = judge(&run, hindsight, settings);
                 let summary = judgement.summary(&run, hindsight);
@@ -68,7 +69,7 @@ impl Analyser {
             let delays: Vec<f64> = DELAYS_MS.into_iter().filter(is_possible).collect();
             let row = |latency| delays.iter().map(|&delay| replay(latency, delay)).collect();
             let cells = LATENCIES_MS.into_iter().map(row).collect::<Result<_, _>>()?;
-            let verdict_at = |delay| Ok(replay(settings.latency_ms, delay)?.verdict);
+            let verdict_at = |delay| Ok(replay(plan.latency_ms, delay)?.verdict);
             let (margin_ms, margin) = margin(response_ms, verdict_at)?;
             Ok(Fragility { latencies: LATENCIES_MS.into(), delays, cells, margin_ms, margin })
         })

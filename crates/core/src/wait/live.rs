@@ -5,7 +5,8 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc};
 use super::{
     machine::{Look, Next, Wait},
     meter::Meter,
-    settings::{Plan, Settings},
+    plan::Plan,
+    settings::Settings,
     traffic::Counters,
 };
 use crate::{

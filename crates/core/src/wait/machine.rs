@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     conditions::Condition,
     meter::Meter,
-    settings::{Plan, Rule},
+    plan::Plan,
+    settings::Rule,
     steady::{Steady, SteadyPoll},
     testdriver::TestDriver,
     traffic::Counters,

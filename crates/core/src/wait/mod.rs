@@ -18,6 +18,7 @@ mod movers;
 mod observed;
 mod options;
 mod placeholder;
+mod plan;
 mod replay;
 mod report;
 mod runs;
@@ -40,14 +41,14 @@ pub use self::{
     live::Waiter,
     machine::{Complete, Ending, Look, Next, Status, Wait, WaitPoll},
     options::Switches,
+    plan::Plan,
     report::{
         Ambient, Basis, Cause, CauseKind, Ready, StepReport, Verdict, WaitReport, opening_step,
     },
     runs::{Odds, RunComparison, StepPair, compare_runs, odds},
     score::Score,
     settings::{
-        Plan, Rule, Settings, SettingsError, SteadySettings, StepSettings, TestDriverSettings,
-        step_key,
+        Rule, Settings, SettingsError, SteadySettings, StepSettings, TestDriverSettings, step_key,
     },
     stats::ZWindow,
     steady::{BACKGROUND_INTERVAL_MS, SteadyPoll},

@@ -3,14 +3,14 @@
 use serde_json::Value;
 
 use super::{
-    footage::input_time,
+    footage::{Span, input_time},
     hindsight::Hindsight,
     machine::{Complete, Look, Next, Wait, WaitPoll},
     meter::Meter,
     options::Switches,
+    plan::{Plan, measured_latency},
     report::Basis,
-    settings::{Plan, Rule, Settings},
-    stats::median,
+    settings::{Rule, Settings},
     steady::{BACKGROUND_INTERVAL_MS, BACKGROUND_MS},
     traffic::Counters,
     words::{count, ms},
@@ -33,6 +33,13 @@ pub(super) struct Run {
     pub footage_ms: f64,
     pub delay_ms: f64,
     pub disagreements: Vec<String>,
+}
+
+impl Run {
+    /// The recording stops before the wait did: it is still running, or the test was killed in it.
+    pub fn is_cut_off(&self, span: Span) -> bool {
+        self.basis == Basis::Recorded && self.complete.is_none() && !span.has_next
+    }
 }
 
 /// One step, with what is known about it.
@@ -63,7 +70,7 @@ impl Stage<'_> {
     pub fn begin(&self, meter: &mut Meter, plan: Plan) -> Result<Wait, Paused> {
         let span = self.hindsight.span;
         let baseline_at = span.input.next_down();
-        let spacing = BACKGROUND_INTERVAL_MS + plan.settings.latency_ms;
+        let spacing = BACKGROUND_INTERVAL_MS + plan.latency_ms;
         let watched = match plan.rule() {
             Rule::Steady => (baseline_at - self.idle_from).clamp(0.0, BACKGROUND_MS),
             Rule::TestDriver => 0.0,
@@ -89,7 +96,7 @@ impl Stage<'_> {
             _ if elapsed >= response_ms + delay_ms => elapsed - delay_ms,
             _ => elapsed * response_ms / (response_ms + delay_ms),
         };
-        let latency_ms = plan.settings.latency_ms;
+        let latency_ms = plan.latency_ms;
         let mut wait = self.begin(meter, plan)?;
         let (mut elapsed, mut next) = (0.0, wait.next());
         while let Next::Look { after_ms } = next {
@@ -175,26 +182,14 @@ impl Stage<'_> {
         }
         let ours = wait.complete();
         let last_poll_ms = action.polls.last().map(|poll| poll.t - action.t);
-        let is_over = self.hindsight.span.has_next || self.timeline.passed.is_some();
-        if ours.is_none() && reported.is_none() && !is_over {
-            // It is still running, or the test was killed in it.
-            return Ok(None);
-        }
         let ended_ms = last_poll_ms.or(reported.map(|c| c.time_elapsed)).unwrap_or(0.0);
         let mut disagreements = Vec::new();
         if wait.plan.rule() == Rule::TestDriver && !action.polls.is_empty() {
             disagreements = compare_with_sdk(&wait, action, reported);
         }
-        let interval_ms = wait.plan.settings.testdriver.interval_ms;
-        let captures = action.polls.windows(2).map(|pair| pair[1].t - pair[0].t - interval_ms);
-        let first_capture = action.polls.first().map(|poll| poll.t - action.t);
-        let latency_ms = match wait.plan.rule() {
-            Rule::TestDriver => median(captures.chain(first_capture)),
-            Rule::Steady => first_capture,
-        };
         Ok(Some(Run {
             basis: Basis::Recorded,
-            latency_ms: latency_ms.map(|latency| latency.max(0.0)),
+            latency_ms: measured_latency(action),
             complete: reported.or(ours),
             ended_ms,
             footage_ms: ended_ms,
@@ -212,7 +207,7 @@ fn compare_with_sdk(wait: &Wait, action: &Action, reported: Option<Complete>) ->
     const NETWORK: [&str; 3] = ["rxBytes", "txBytes", "settled"];
     let mut found = Vec::new();
     let statuses = action.events.iter().filter(|event| event.event == "redraw:status");
-    for (index, (poll, theirs)) in wait.polls.iter().zip(statuses).enumerate() {
+    for (number, (poll, theirs)) in (1..).zip(wait.polls.iter().zip(statuses)) {
         let ours = poll.status.to_event(&wait.plan);
         // With its network check off, the SDK repeats the bytes of the last wait that had it on.
         let network = NETWORK.iter().filter(|_| poll.rx_z.is_some()).map(|name| ("network", name));
@@ -220,7 +215,7 @@ fn compare_with_sdk(wait: &Wait, action: &Action, reported: Option<Complete>) ->
             let (ours, theirs) = (plain(&ours[part][name]), plain(&theirs.data[part][name]));
             if let Some((ours, theirs)) = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs) {
                 found.push(format!(
-                    "Poll {index}: the SDK reported {part}.{name} as {theirs}, and replay gives {ours}."
+                    "Poll {number}: the SDK reported {part}.{name} as {theirs}, and replay gives {ours}."
                 ));
             }
         }

@@ -5,11 +5,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::options::Switches;
-use crate::{
-    geometry::{Rect, Size},
-    timeline::Timeline,
-};
+use crate::{geometry::Rect, timeline::Timeline};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,8 +35,9 @@ impl FromStr for Rule {
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Settings {
     pub rule: Rule,
-    /// How long a screenshot takes to arrive in a simulated wait.
-    pub latency_ms: f64,
+    /// How long a screenshot takes to arrive in a simulated wait. Unset, as measured from the
+    /// recorded polls of the step or of one near it, else 0.
+    pub latency_ms: Option<f64>,
     /// How much longer the app's response takes in a simulated wait. Below 0 it is faster.
     pub delay_ms: f64,
     /// Unset, as the recording's options have it. On for `steady`.
@@ -60,7 +57,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             rule: Rule::default(),
-            latency_ms: 0.0,
+            latency_ms: None,
             delay_ms: 0.0,
             screen: None,
             network: None,
@@ -223,7 +220,7 @@ impl Settings {
     pub fn validate(&self) -> Result<(), SettingsError> {
         let (sdk, steady) = (&self.testdriver, &self.steady);
         let mut ranges = vec![
-            ("latencyMs", self.latency_ms, 0.0, LONGEST_MS),
+            ("latencyMs", self.latency_ms.unwrap_or(0.0), 0.0, LONGEST_MS),
             ("delayMs", self.delay_ms, -LONGEST_MS, LONGEST_MS),
             ("slowMs", self.slow_ms, 0.0, LONGEST_MS),
             ("testdriver.scale", sdk.scale, 0.01, 1.0),
@@ -308,67 +305,5 @@ fn drop_defaults(value: &mut Value, default: &Value) {
             }
         }
         _ => {}
-    }
-}
-
-/// The settings of one wait, with nothing left unset.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
-    pub(super) settings: Settings,
-    pub(super) screen: bool,
-    pub(super) network: bool,
-    pub(super) timeout_ms: f64,
-    pub(super) resolution: Size,
-}
-
-impl Plan {
-    /// For a wait outside any recording.
-    pub fn new(settings: Settings, command: &str, resolution: Size) -> Self {
-        let unset = (true, settings.rule == Rule::Steady);
-        Self::with_unset(settings, command, resolution, unset)
-    }
-
-    /// For a step of a recording, whose options fill in the switches that are unset.
-    pub fn for_step(settings: &Settings, timeline: &Timeline, step: usize) -> Self {
-        let action = &timeline.actions[step];
-        let settings = settings.for_step(&step_key(timeline, step));
-        let switches = Switches::resolve(&timeline.options, &action.options);
-        let unset = match settings.rule {
-            Rule::Steady => (true, !timeline.network.is_empty()),
-            Rule::TestDriver => (switches.screen || !switches.network, switches.network),
-        };
-        Self::with_unset(settings, &action.command, timeline.resolution_at(action.t), unset)
-    }
-
-    fn with_unset(
-        settings: Settings,
-        command: &str,
-        resolution: Size,
-        unset: (bool, bool),
-    ) -> Self {
-        let sdk = &settings.testdriver;
-        let timeout_ms = match (settings.rule, command) {
-            (Rule::Steady, _) => settings.steady.timeout_ms,
-            (_, "hover") => sdk.hover_timeout_ms,
-            (_, "focusApplication" | "focus-application") => sdk.focus_timeout_ms,
-            _ => sdk.timeout_ms,
-        };
-        let screen = settings.screen.unwrap_or(unset.0);
-        let network = settings.network.unwrap_or(unset.1);
-        Self { settings, screen, network, timeout_ms, resolution }
-    }
-
-    pub fn rule(&self) -> Rule {
-        self.settings.rule
-    }
-
-    /// Whether each look needs a screenshot.
-    pub fn screen(&self) -> bool {
-        self.screen
-    }
-
-    /// Whether each look needs the network counters.
-    pub fn network(&self) -> bool {
-        self.network
     }
 }

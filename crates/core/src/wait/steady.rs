@@ -10,7 +10,7 @@ use super::{
     meter::{Meter, Motion},
     movers::{BURST_GAP_MS, Carets, Change, Mask, Mover, Movers, is_covered, is_small},
     placeholder::Placeholders,
-    settings::Plan,
+    plan::Plan,
     traffic::{Activity, Traffic},
 };
 use crate::{

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{
     machine::{Look, Status, WaitPoll},
     meter::{Lens, Meter},
-    settings::Plan,
+    plan::Plan,
     stats::{ZWindow, to_fixed},
     traffic::Counters,
 };

@@ -9,7 +9,7 @@ use super::{
     meter::{Lens, Motion},
     movers::{BURST_GAP_MS, Carets, is_small},
     settings::Settings,
-    stats::ZWindow,
+    stats::{ZWindow, median},
 };
 use crate::{
     frames::Paused,
@@ -48,10 +48,11 @@ pub struct FrameDiff {
     pub pixels: u64,
 }
 
-/// The traffic since the previous sample.
+/// The traffic from `from` until `t`. There was none between the previous point and `from`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TrafficPoint {
+    pub from: f64,
     pub t: f64,
     /// Bytes a second.
     pub rx: f64,
@@ -266,21 +267,25 @@ pub fn z_scores(values: impl IntoIterator<Item = f64>, window: u32) -> Vec<f64> 
     values.into_iter().map(|value| window.push(value)).collect()
 }
 
-/// A point for each network sample. Its rate holds for the time since the point before.
+/// A point for each network sample.
 pub fn traffic_track(timeline: &Timeline, settings: &Settings) -> Vec<TrafficPoint> {
     let window = || ZWindow::new(settings.testdriver.network_window);
     let (mut rx_window, mut tx_window) = (window(), window());
     let mut points = Vec::with_capacity(timeline.network.len());
     let Some(mut before) = timeline.network.first() else { return points };
+    let gaps = timeline.network.windows(2).map(|pair| pair[1].t - pair[0].t);
+    let usual_gap = median(gaps.filter(|&gap| gap > 0.0)).unwrap_or(0.0);
     for now in &timeline.network {
         if now.t == before.t && !points.is_empty() {
             continue;
         }
-        let rate = |bytes: f64| bytes.max(0.0) * 1000.0 / (now.t - before.t).max(1.0);
+        // Totals hold until the next sample, so bytes after a long silence came just now.
+        let from = if now.t - before.t > usual_gap * 3.0 { now.t - usual_gap } else { before.t };
+        let rate = |bytes: f64| bytes.max(0.0) * 1000.0 / (now.t - from).max(1.0);
         let rx = rate(now.rx - before.rx);
         let tx = now.tx.map(|tx| rate(tx - before.tx.unwrap_or(tx)));
         let (rx_z, tx_z) = (rx_window.push(rx), tx.map(|tx| tx_window.push(tx)));
-        points.push(TrafficPoint { t: now.t, rx, tx, rx_z, tx_z, pending: now.pending });
+        points.push(TrafficPoint { from, t: now.t, rx, tx, rx_z, tx_z, pending: now.pending });
         before = now;
     }
     points

@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     analyser::Analyser,
+    plan::{Plan, latency_near},
     report::Verdict,
     score::{Score, Tally},
-    settings::{Plan, Rule, Settings, SteadySettings, StepSettings, TestDriverSettings, step_key},
+    settings::{Rule, Settings, SteadySettings, StepSettings, TestDriverSettings, step_key},
+    stats::median,
     verdict::judge,
     words::{count, ms},
 };
@@ -57,6 +59,8 @@ pub struct HeldOut {
 pub struct Tuning {
     pub runs: usize,
     pub latencies: Vec<f64>,
+    /// Steps were also tried at the latency measured for each. This is the median.
+    pub measured_ms: Option<f64>,
     /// The first is the settings that the search started from.
     pub candidates: Vec<Candidate>,
     /// The best trade-offs, fewest early returns first. These three are indices of candidates.
@@ -75,21 +79,24 @@ pub struct Tuning {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trials {
     key: String,
+    measured_ms: Option<f64>,
     tallies: Vec<Tally>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Search {
     latencies: Vec<f64>,
+    tries_measured: bool,
     candidates: Vec<(String, Settings)>,
 }
 
 impl Search {
     /// Candidates keep the ignore regions of `base`, and what else the search does not vary. They
-    /// are tried at 0, 100 and 250 ms, and at its own latency.
+    /// are tried at 0, 100 and 250 ms, and at its own latency or else the measured one.
     pub fn new(base: &Settings) -> Self {
-        let own = Some(base.latency_ms).filter(|latency| !LATENCIES_MS.contains(latency));
-        Self::at_latencies(base, LATENCIES_MS.into_iter().chain(own).collect())
+        let own = base.latency_ms.filter(|latency| !LATENCIES_MS.contains(latency));
+        let search = Self::at_latencies(base, LATENCIES_MS.into_iter().chain(own).collect());
+        Self { tries_measured: base.latency_ms.is_none(), ..search }
     }
 
     pub fn at_latencies(base: &Settings, latencies: Vec<f64>) -> Self {
@@ -127,7 +134,7 @@ impl Search {
                 candidates.push((format!("steady, quiet {}{label}", ms(quiet_ms)), settings));
             }
         }
-        Self { latencies, candidates }
+        Self { latencies, tries_measured: false, candidates }
     }
 
     /// `runs` holds the trials of every step of each session.
@@ -143,6 +150,7 @@ impl Search {
         Tuning {
             runs: runs.len(),
             latencies: self.latencies.clone(),
+            measured_ms: median(runs.iter().flatten().filter_map(|trials| trials.measured_ms)),
             candidates,
             front,
             best: self.safest(&totals, 0..totals.len()),
@@ -281,12 +289,13 @@ impl Analyser {
         self.on_stage(timeline, step, true, |stage, meter| {
             let hindsight = stage.hindsight;
             let margin_ms = hindsight.response_ms() / 2.0 + MARGIN_MS;
+            let measured_ms = latency_near(timeline, step).filter(|_| search.tries_measured);
             let mut tallies = Vec::with_capacity(search.candidates.len());
             for (_, settings) in &search.candidates {
                 let plan = Plan::for_step(settings, timeline, step);
                 let mut replay = |latency_ms: f64, delay_ms: f64| {
                     let mut plan = plan.clone();
-                    (plan.settings.latency_ms, plan.settings.delay_ms) = (latency_ms, delay_ms);
+                    (plan.latency_ms, plan.settings.delay_ms) = (latency_ms, delay_ms);
                     let run = stage.simulate(meter, plan)?;
                     let mut judgement = judge(&run, hindsight, settings);
                     // Settings must not win by ending where the frames cannot tell.
@@ -298,13 +307,13 @@ impl Analyser {
                     Ok(judgement)
                 };
                 let mut tally = Tally::default();
-                for &latency in &search.latencies {
+                for &latency in search.latencies.iter().chain(&measured_ms) {
                     let slower = replay(latency, margin_ms)?.verdict;
                     tally = tally + Tally::of(replay(latency, 0.0)?, slower);
                 }
                 tallies.push(tally);
             }
-            Ok(Trials { key: step_key(timeline, step), tallies })
+            Ok(Trials { key: step_key(timeline, step), measured_ms, tallies })
         })
     }
 }

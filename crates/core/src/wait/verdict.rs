@@ -25,7 +25,7 @@ pub(super) fn judge(run: &Run, hindsight: &Hindsight, settings: &Settings) -> Ju
     let timed_out = run.complete.filter(|complete| complete.ending() == Ending::TimedOut);
     let is_blind = run.polls.iter().any(|poll| poll.blind);
     let is_simulated = run.basis == Basis::Simulated;
-    if is_simulated && is_blind {
+    if (is_simulated && is_blind) || run.is_cut_off(span) {
         return unknown;
     }
 
@@ -98,6 +98,9 @@ impl Judgement {
     }
 
     fn outcome(&self, run: &Run, hindsight: &Hindsight) -> String {
+        if run.is_cut_off(hindsight.span) {
+            return format!("Still waiting at {}.", ms(run.ended_ms));
+        }
         let ending = run.complete.map(|complete| complete.ending());
         let ended = match (run.basis, ending) {
             (Basis::NextCommand, _) => "The next step ran",

@@ -52,7 +52,7 @@ fn throttled_capture_is_still_evidence() {
     let mut film = Film::sampled(200.0, 8500.0, loading(1800.0));
     let throttled = film.timeline.frames.iter().filter(|frame| (2100.0..3800.0).contains(&frame.t));
     film.timeline.gaps = throttled.map(|frame| frame.t + 16.0).collect();
-    let report = film.report(&Settings { latency_ms: 50.0, ..Settings::default() });
+    let report = film.report(&Settings { latency_ms: Some(50.0), ..Settings::default() });
     assert_eq!((report.ready.at, report.what_if.verdict), (Some(1800.0), Verdict::Early));
 }
 

@@ -70,7 +70,7 @@ fn a_placeholder_stays_while_a_picture_downloads() {
 fn a_capture_takes_longer_than_the_timeout() {
     let mut film = Film::of(in_two_stages(100.0));
     film.timeline.actions[0].command = "hover".into();
-    let wait = film.report(&Settings { latency_ms: 3000.0, ..Settings::default() }).what_if;
+    let wait = film.report(&Settings { latency_ms: Some(3000.0), ..Settings::default() }).what_if;
     assert_eq!(diagnosis(&wait), (Verdict::NeverStable, Some(CauseKind::SlowCapture)));
     assert_eq!(
         wait.cause.unwrap().message,

@@ -30,7 +30,7 @@ fn record(mut film: Film, settings: &Settings) -> Film {
 }
 
 fn at_latency(latency_ms: f64) -> Settings {
-    Settings { latency_ms, ..Settings::default() }
+    Settings { latency_ms: Some(latency_ms), ..Settings::default() }
 }
 
 #[test]
@@ -48,13 +48,31 @@ fn recorded_polls_give_what_happened_whatever_the_settings() {
 }
 
 #[test]
+fn a_what_if_pays_the_recorded_latency_unless_one_is_set() {
+    let film = record(Film::of(loading(1800.0)), &at_latency(200.0));
+    let report = film.report(&Settings::default());
+    assert_eq!(report.what_if.ended_ms, report.actual.unwrap().ended_ms);
+    assert_eq!(film.report(&at_latency(0.0)).what_if.ended_ms, 1000.0);
+}
+
+#[test]
+fn a_wait_that_is_still_running_shows_its_polls_so_far() {
+    let mut film = record(Film::of(loading(1800.0)), &at_latency(100.0));
+    film.timeline.actions[0].polls.pop();
+    film.timeline.actions[0].events.truncate(2);
+    let actual = film.report(&Settings::default()).actual.unwrap();
+    assert_eq!((actual.verdict, actual.polls.len(), actual.complete), (Verdict::Unknown, 2, None));
+    assert_eq!(actual.summary, "Still waiting at 700 ms.");
+}
+
+#[test]
 fn a_disagreement_with_the_sdk_is_named() {
     let mut film = record(Film::of(loading(1800.0)), &at_latency(100.0));
     film.timeline.actions[0].events[2].data["redraw"]["consecutiveFramesStable"] = false.into();
     assert_eq!(
         film.report(&Settings::default()).actual.unwrap().disagreements,
         [
-            "Poll 2: the SDK reported redraw.consecutiveFramesStable as false, and replay gives true."
+            "Poll 3: the SDK reported redraw.consecutiveFramesStable as false, and replay gives true."
         ]
     );
 }
@@ -101,7 +119,8 @@ fn the_live_waiter_does_what_replay_does() {
     let film = Film::of(in_two_stages(1700.0)).with_traffic(request(2020.0, 800.0, 3660.0, 9000.0));
     let image = |t| draw(&film.shapes[film.timeline.frame_at(t).unwrap().image.0 as usize]).ok();
     let network = |t| film.timeline.network_at(t).map(Counters::from);
-    for settings in [at_latency(100.0), Settings { latency_ms: 100.0, ..Settings::steady() }] {
+    for settings in [at_latency(100.0), Settings { latency_ms: Some(100.0), ..Settings::steady() }]
+    {
         let mut waiter = Waiter::new(settings.clone(), "click", None);
         waiter.background(1999.0, image(1999.0), network(1999.0));
         let (mut t, mut next) = (ACTION_AT, waiter.start(ACTION_AT));

@@ -82,5 +82,5 @@ fn bad_settings_are_refused_by_name() {
     assert!(
         error(r#"{"ignore":[{"x":1,"y":2,"width":0,"height":3}]}"#).contains("at 1, 2 is empty")
     );
-    assert!(Settings { latency_ms: f64::NAN, ..Settings::default() }.validate().is_err());
+    assert!(Settings { latency_ms: Some(f64::NAN), ..Settings::default() }.validate().is_err());
 }

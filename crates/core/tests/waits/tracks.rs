@@ -55,9 +55,13 @@ fn bursts_of_change_are_offered_as_steps_and_a_clock_is_not() {
 
 #[test]
 fn traffic_is_in_bytes_a_second() {
-    let film =
-        Film::of(|_| page(None)).with_traffic(vec![(500.0, 1000.0, 50.0), (1000.0, 0.0, 0.0)]);
+    let film = Film::of(|_| page(None)).with_traffic(vec![
+        (500.0, 1000.0, 50.0),
+        (1000.0, 0.0, 0.0),
+        (6000.0, 100.0, 0.0),
+    ]);
     let points = traffic_track(&film.timeline, &Settings::default());
     assert_eq!((points[1].rx, points[1].tx, points[1].rx_z), (2000.0, Some(100.0), 1.0));
     assert!(points[2].rx_z < 0.0);
+    assert_eq!((points[3].from, points[3].rx), (5500.0, 200.0));
 }

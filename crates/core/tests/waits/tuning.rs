@@ -45,7 +45,7 @@ fn a_cell_of_the_map_is_the_what_if_with_its_times() {
     );
     for cell in cells {
         let settings = Settings {
-            latency_ms: cell.latency_ms,
+            latency_ms: Some(cell.latency_ms),
             delay_ms: cell.delay_ms,
             ..Settings::default()
         };
@@ -104,8 +104,11 @@ fn what_testdriver_takes_is_kept_apart_from_what_needs_the_waiter() {
     assert!(today[0].1.contains("{ redraw: { thresholds: { network: true } } }"));
     assert!(today[1].1.contains("{ timeout: 10000 }"));
 
-    let mut settings =
-        Settings { ignore: vec![Rect::new(1, 2, 3, 4)], latency_ms: 100.0, ..Settings::steady() };
+    let mut settings = Settings {
+        ignore: vec![Rect::new(1, 2, 3, 4)],
+        latency_ms: Some(100.0),
+        ..Settings::steady()
+    };
     settings.steady.quiet_ms = 900.0;
     let expected = r#"import { settle } from "stillframe/testdriver";
 

@@ -48,8 +48,12 @@ fn the_defaults_meet_their_targets() {
         }
         for ((rule, network), waits) in rules.into_iter().zip(&mut waits) {
             for latency_ms in [0.0, 100.0, 250.0] {
-                let settings =
-                    Settings { rule, network: Some(network), latency_ms, ..Settings::default() };
+                let settings = Settings {
+                    rule,
+                    network: Some(network),
+                    latency_ms: Some(latency_ms),
+                    ..Settings::default()
+                };
                 let wait = analyser.brief(&film.timeline, 0, &settings).unwrap().what_if;
                 let is_early = wait.ended_ms < ready;
                 replays += 1;

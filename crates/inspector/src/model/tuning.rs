@@ -92,12 +92,12 @@ mod tests {
     fn a_drag_is_undone_in_one_go() {
         let mut tuning = Tuning::default();
         for latency in [10.0, 20.0, 30.0] {
-            tuning.settings.latency_ms = latency;
+            tuning.settings.latency_ms = Some(latency);
         }
         tuning.commit();
         tuning.undo();
         assert!(!tuning.is_changed() && !tuning.can_undo());
         tuning.redo();
-        assert_eq!(tuning.settings.latency_ms, 30.0);
+        assert_eq!(tuning.settings.latency_ms, Some(30.0));
     }
 }

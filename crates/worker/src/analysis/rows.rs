@@ -48,10 +48,9 @@ pub fn tracks(timeline: &Timeline, frames: &[Measured], settings: &Settings) -> 
         }
     };
     let points = traffic_track(timeline, settings);
-    let starts = points.first().into_iter().chain(&points).map(|point| point.t);
-    let traffic = points.iter().zip(starts).map(|(point, from)| TrafficRow {
+    let traffic = points.iter().map(|point| TrafficRow {
         t: point.t,
-        from,
+        from: point.from,
         rx: point.rx as f32,
         tx: or_nan(point.tx),
         rx_z: point.rx_z as f32,

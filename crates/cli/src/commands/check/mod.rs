@@ -40,7 +40,7 @@ pub struct Args {
     /// Settings for the what-if, as JSON
     #[arg(long, value_name = "FILE", requires = "what_if")]
     settings: Option<PathBuf>,
-    /// How long a screenshot takes to arrive in a simulated wait [default: 0]
+    /// How long a screenshot takes to arrive in a simulated wait [default: as recorded, else 0]
     #[arg(long, value_name = "MS")]
     latency: Option<f64>,
     /// A wait is slow if it ends this long after the screen was ready [default: 1500]
@@ -116,7 +116,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let Args { files, limits, .. } = &args;
     let mut settings = read_settings(args.settings.as_deref())?;
     settings.rule = args.rule.unwrap_or(settings.rule);
-    settings.latency_ms = args.latency.unwrap_or(settings.latency_ms);
+    settings.latency_ms = args.latency.or(settings.latency_ms);
     settings.slow_ms = args.slow_ms.unwrap_or(settings.slow_ms);
     settings.validate()?;
     let is_stdout_taken = files.check()?;

@@ -21,7 +21,8 @@ pub struct Args {
     /// The wait rule [default: testdriver]
     #[arg(long, value_parser = PossibleValuesParser::new(["testdriver", "steady"]).try_map(|name| name.parse::<Rule>()))]
     rule: Option<Rule>,
-    /// How long a screenshot takes to arrive. Each wait is replayed at each [default: 0]
+    /// How long a screenshot takes to arrive. Each wait is replayed at each [default: as recorded,
+    /// else 0]
     #[arg(long, value_name = "MS,...", value_delimiter = ',', allow_negative_numbers = true)]
     latency: Vec<f64>,
     /// The screen check [default: as recorded]
@@ -58,8 +59,10 @@ impl Args {
         settings.rule = self.rule.unwrap_or(settings.rule);
         settings.screen = self.screen.or(settings.screen);
         settings.network = self.network.or(settings.network);
-        let latencies =
-            if self.latency.is_empty() { &[settings.latency_ms][..] } else { &self.latency };
+        let mut latencies: Vec<_> = self.latency.iter().copied().map(Some).collect();
+        if latencies.is_empty() {
+            latencies.push(settings.latency_ms);
+        }
         let variants =
             latencies.iter().map(|&latency_ms| Settings { latency_ms, ..settings.clone() });
         Ok(variants

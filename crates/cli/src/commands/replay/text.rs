@@ -79,7 +79,7 @@ fn wait(out: &mut impl Write, wait: &WaitReport) -> io::Result<()> {
     for (index, poll) in
         wait.polls.iter().enumerate().filter(|(_, poll)| !poll.conditions.is_empty())
     {
-        writeln!(out, "{INDENT}Poll {index} at {}", ms(poll.status.elapsed))?;
+        writeln!(out, "{INDENT}Poll {} at {}", index + 1, ms(poll.status.elapsed))?;
         for condition in &poll.conditions {
             let mark = if condition.met { "yes" } else { "no" };
             writeln!(out, "{INDENT}  {mark:3} {:18} {}", condition.label, condition.detail)?;

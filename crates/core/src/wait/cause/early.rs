@@ -8,8 +8,8 @@ use crate::{
         machine::Ending,
         meter::{Lens, Meter},
         movers::{BURST_GAP_MS, Change, hull},
+        plan::Plan,
         report::{Cause, CauseKind as Kind},
-        settings::Plan,
         words::{a, area, bytes, ms},
     },
 };

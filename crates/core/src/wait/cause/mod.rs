@@ -7,9 +7,10 @@ use super::{
     hindsight::Hindsight,
     machine::WaitPoll,
     meter::Meter,
+    plan::Plan,
     replay::Run,
     report::{Cause, CauseKind as Kind, Verdict},
-    settings::{Plan, Rule, TestDriverSettings},
+    settings::{Rule, TestDriverSettings},
     words::{count, ms},
 };
 use crate::{frames::Paused, geometry::Rect};
@@ -62,6 +63,10 @@ impl Inquiry<'_> {
     }
 
     fn missing_evidence(&self) -> Cause {
+        if self.run.is_cut_off(self.hindsight.span) {
+            let message = "The recording has no end for this wait.";
+            return cause(Kind::MissingEvidence, None, message.into());
+        }
         let blind = self.run.polls.iter().find(|poll| poll.blind).map(|poll| {
             format!("There is no usable frame for the poll at {}.", ms(poll.status.elapsed))
         });
@@ -69,8 +74,9 @@ impl Inquiry<'_> {
         let message = [blind, doubt].into_iter().flatten().collect::<Vec<_>>().join(" ");
         match self.hindsight.endless {
             Some((region, _)) => {
-                let message = format!("{message} If it is not a sign of loading, ignore it.");
-                cause(Kind::NeverStops, Some(region), message)
+                let advice =
+                    "A loop looks like a stuck spinner; if it is a loop, ignore that region.";
+                cause(Kind::NeverStops, Some(region), format!("{message} {advice}"))
             }
             None => cause(Kind::MissingEvidence, None, message),
         }

@@ -25,14 +25,14 @@ pub fn section(model: &Model, recording: &Recording, step: usize) -> Html {
     let cell = |&FragilityCell { latency_ms, delay_ms, verdict, ref summary }| {
         let mark = Mark::of_wait(verdict);
         let is_chosen = model.tuning.is_changed()
-            && (settings.latency_ms, settings.delay_ms) == (latency_ms, delay_ms);
+            && (settings.latency_ms, settings.delay_ms) == (Some(latency_ms), delay_ms);
         let label = format!(
             "{}, at {latency_ms} ms a screenshot and a response {} ms: {summary}",
             mark.word,
             signed(delay_ms, 1.0)
         );
         let onclick = act(move |model| {
-            model.tuning.change(|it| (it.latency_ms, it.delay_ms) = (latency_ms, delay_ms))
+            model.tuning.change(|it| (it.latency_ms, it.delay_ms) = (Some(latency_ms), delay_ms))
         });
         html! {
             <button class={mark.tone} title={label.clone()} aria-label={label} aria-pressed={is_chosen.to_string()} {onclick}>{mark.icon.html()}</button>

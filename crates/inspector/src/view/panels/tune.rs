@@ -25,6 +25,7 @@ struct Dial {
     unit: &'static str,
     range: (f64, f64),
     step: f64,
+    /// Not a number where the recording decides.
     get: fn(&Settings) -> f64,
     set: fn(&mut Settings, f64),
     meaning: &'static str,
@@ -45,14 +46,15 @@ macro_rules! dial {
 }
 
 const WORLD: &[Dial] = &[
-    dial!(
-        latency_ms,
-        "Capture latency",
-        " ms",
-        (0.0, 1000.0),
-        10.0,
-        "How long a screenshot takes to arrive"
-    ),
+    Dial {
+        label: "Capture latency",
+        unit: " ms",
+        range: (0.0, 1000.0),
+        step: 10.0,
+        get: |settings| settings.latency_ms.unwrap_or(f64::NAN),
+        set: |settings, value| settings.latency_ms = Some(value),
+        meaning: "How long a screenshot takes to arrive. Until you set it, as in the recorded polls, else 0",
+    },
     dial!(
         delay_ms,
         "App's response",
@@ -241,9 +243,9 @@ fn dials(model: &Model, dials: &[Dial]) -> Html {
             meaning,
             range,
             step,
-            value,
-            text: number + unit,
-            is_changed: value != get(&defaults),
+            value: if value.is_nan() { range.0 } else { value },
+            text: if value.is_nan() { "as recorded".into() } else { number + unit },
+            is_changed: !value.is_nan() && value != get(&defaults),
         };
         slider.html(Rc::new(move |model, value| set(&mut model.tuning.settings, value)))
     });
