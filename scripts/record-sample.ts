@@ -36,7 +36,10 @@ async function ordersTest(testdriver: StandInClient): Promise<void> {
 }
 
 async function recordRun(sandbox: string, dir: string, name: string, query: string): Promise<string> {
-  const testdriver = await new StandInClient({ redraw: true, cacheKey: "orders", margin: 6 }).connect(sandbox, query);
+  const testdriver = await new StandInClient({ redraw: true, cacheKey: "orders", margin: 6 }).connect(
+    sandbox,
+    query,
+  );
   const recording = record(testdriver, { name, dir, sampleMs: 150, live: false });
   await sleep(500);
   const result = await ordersTest(testdriver).then(

@@ -12,32 +12,46 @@ import { StandInClient } from "../support/testdriver.ts";
 const SLOW_MS = 3000;
 const RESPONSE_TIMES = [200, 350, 150, 400, 250, SLOW_MS, 300, 200];
 
-test("a flaky test's guilty step is found, and the exported fix makes it pass", { timeout: 300_000 }, async () => {
-  const stillframe = await startStillframe(["sandbox"]);
-  const dir = mkdtempSync(join(tmpdir(), "stillframe-flaky-"));
-  onTestFinished(() => stillframe.stop().then(() => rmSync(dir, { recursive: true })));
+test(
+  "a flaky test's guilty step is found, and the exported fix makes it pass",
+  { timeout: 300_000 },
+  async () => {
+    const stillframe = await startStillframe(["sandbox"]);
+    const dir = mkdtempSync(join(tmpdir(), "stillframe-flaky-"));
+    onTestFinished(() => stillframe.stop().then(() => rmSync(dir, { recursive: true })));
 
-  async function run(delay, loadOrders) {
-    const testdriver = await new StandInClient({ redraw: true }).connect(stillframe.sandbox, `delay=${delay}`);
-    const recording = record(testdriver, { dir, name: "orders", live: false });
-    await testdriver.find("the fade button").click();
-    await loadOrders(testdriver);
-    const passed = await testdriver.assert("the orders are listed").catch(() => false);
-    await recording.stop({ passed });
-    await testdriver.disconnect();
-    return { passed, path: recording.path };
-  }
+    async function run(delay, loadOrders) {
+      const testdriver = await new StandInClient({ redraw: true }).connect(
+        stillframe.sandbox,
+        `delay=${delay}`,
+      );
+      const recording = record(testdriver, { dir, name: "orders", live: false });
+      await testdriver.find("the fade button").click();
+      await loadOrders(testdriver);
+      const passed = await testdriver.assert("the orders are listed").catch(() => false);
+      await recording.stop({ passed });
+      await testdriver.disconnect();
+      return { passed, path: recording.path };
+    }
 
-  const runs = [];
-  for (const delay of RESPONSE_TIMES) runs.push(await run(delay, (testdriver) => testdriver.find("the spinner button").click()));
-  expect(runs.map(({ passed }) => passed)).toEqual(RESPONSE_TIMES.map((delay) => delay !== SLOW_MS));
+    const runs = [];
+    for (const delay of RESPONSE_TIMES)
+      runs.push(await run(delay, (testdriver) => testdriver.find("the spinner button").click()));
+    expect(runs.map(({ passed }) => passed)).toEqual(RESPONSE_TIMES.map((delay) => delay !== SLOW_MS));
 
-  const { waits } = stillframeJson("replay", runs.find(({ passed }) => !passed).path);
-  const guilty = waits.filter(({ verdict }) => verdict === "early");
-  expect(guilty).toMatchObject([{ label: "the spinner button", cause: { message: expect.stringContaining("spinner") } }]);
+    const { waits } = stillframeJson("replay", runs.find(({ passed }) => !passed).path);
+    const guilty = waits.filter(({ verdict }) => verdict === "early");
+    expect(guilty).toMatchObject([
+      { label: "the spinner button", cause: { message: expect.stringContaining("spinner") } },
+    ]);
 
-  // The snippet runs as it was exported, but for its import.
-  const { code } = stillframeJson("tune", dir).code.find(({ needsWaiter }) => needsWaiter);
-  const fix = new Function("settle", "testdriver", `return (async () => { ${code.replace(/^import .*/, "")} })()`);
-  expect(await run(SLOW_MS, (testdriver) => fix(settle, testdriver))).toMatchObject({ passed: true });
-});
+    // The snippet runs as it was exported, but for its import.
+    const { code } = stillframeJson("tune", dir).code.find(({ needsWaiter }) => needsWaiter);
+    const fix = new Function(
+      "settle",
+      "testdriver",
+      `return (async () => { ${code.replace(/^import .*/, "")} })()`,
+    );
+    expect(await run(SLOW_MS, (testdriver) => fix(settle, testdriver))).toMatchObject({ passed: true });
+  },
+);

@@ -72,7 +72,9 @@ describe("on the demo app", () => {
     }).listen(0, "127.0.0.1");
     onTestFinished(() => server.close().closeAllConnections());
     await once(server, "listening");
-    await client.evaluate(`fetch("http://127.0.0.1:${server.address().port}").then((kept) => void (globalThis.kept = kept))`);
+    await client.evaluate(
+      `fetch("http://127.0.0.1:${server.address().port}").then((kept) => void (globalThis.kept = kept))`,
+    );
     await expect.poll(async () => (await client.send({ type: "system.network" })).out.pending).toBe(0);
   });
 

@@ -96,6 +96,15 @@ describe.each(["spinner", "skeleton"])("on the demo's %s", { timeout: 120_000 + 
     expect(testdriver).toBeLessThan(RUNS);
   });
 
+  test("an animation that was running before the first action does not hold the wait", async () => {
+    const testdriver = await new StandInClient().connect(stillframe.sandbox, "delay=300");
+    onTestFinished(() => testdriver.disconnect());
+    await testdriver.click(buttons.loop);
+    expect(await settleClient(testdriver, () => testdriver.click(buttons[name]))).toMatchObject({
+      ending: "settled",
+    });
+  });
+
   test("a Playwright page waits for the orders", async () => {
     const browser = await chromium.launch(chromiumOptions);
     onTestFinished(() => browser.close());

@@ -86,7 +86,12 @@ export class StandInClient {
       const { margin = 0 } = this.options;
       const elements = (await this.#boxesOf(String(request.element))).map(({ x, y, width, height }) => ({
         coordinates: { x: x + width / 2, y: y + height / 2 },
-        boundingBox: { left: x - margin, top: y - margin, right: x + width + margin, bottom: y + height + margin },
+        boundingBox: {
+          left: x - margin,
+          top: y - margin,
+          right: x + width + margin,
+          bottom: y + height + margin,
+        },
       }));
       const cached = this.#wasAskedBefore(request.element);
       if (path !== "find") return { elements, cached };

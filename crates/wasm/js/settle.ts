@@ -29,6 +29,9 @@ interface Result {
 }
 
 const LOOK_LIMIT_MS = 30_000;
+/** A screen is watched this often before its first action, to learn what moves by itself. */
+const FIRST_LOOKS = 5;
+const FIRST_LOOK_INTERVAL_MS = 150;
 
 /** A screen keeps its waiter, which learns from one wait to the next what moves by itself. */
 const idleWaiters = new WeakMap<Screen, { waiter: Waiter; size: string }>();
@@ -64,9 +67,10 @@ export async function settleOn<Value>(
 
   const log = screen.witness?.logWait(applied, location);
   try {
-    const baseline = await look(screen, waiter, signal);
-    if (baseline.failure) throw baseline.failure;
-    for (const earlier of [...(log?.earlier ?? []), baseline]) waiter.background(...spread(earlier));
+    const earlier = log?.earlier ?? [];
+    const isStranger = waiter !== idle?.waiter && earlier.length < 2;
+    const { looks, baseline } = await lookBefore(screen, waiter, isStranger ? FIRST_LOOKS : 1, signal);
+    for (const seen of [...earlier, ...looks]) waiter.background(...spread(seen));
     log?.looked(baseline);
     const value = (await unlessAborted(async () => action(), signal)) as Awaited<Value>;
 
@@ -86,6 +90,27 @@ export async function settleOn<Value>(
     return { ending, elapsed: Math.round(complete.timeElapsed), polls: polls.length, value };
   } finally {
     log?.ended();
+  }
+}
+
+/** Looks until two screenshots in a row are the same, at most `most` times. The last is the baseline. */
+async function lookBefore(
+  screen: Screen,
+  waiter: Waiter,
+  most: number,
+  signal?: AbortSignal,
+): Promise<{ looks: Look[]; baseline: Look }> {
+  const looks: Look[] = [];
+  for (;;) {
+    const { failure, ...baseline } = await look(screen, waiter, signal);
+    if (failure) throw failure;
+    const previous = looks.at(-1)?.image;
+    looks.push(baseline);
+    const isStill =
+      previous?.length === baseline.image?.length &&
+      (baseline.image ?? []).every((byte, at) => byte === previous?.[at]);
+    if (isStill || looks.length >= most) return { looks, baseline };
+    await sleep(FIRST_LOOK_INTERVAL_MS, signal);
   }
 }
 

@@ -30,7 +30,10 @@ export class PageScreen implements Screen {
       "request",
       harmless((request) => this.#onRequest(request)),
     );
-    page.on("response", harmless((response) => this.#onResponse(response)));
+    page.on(
+      "response",
+      harmless((response) => this.#onResponse(response)),
+    );
     page.on("requestfinished", (request) => void this.#onEnd(request));
     page.on("requestfailed", (request) => void this.#onEnd(request));
     page.on("websocket", (socket) => {
@@ -69,7 +72,8 @@ export class PageScreen implements Screen {
 
   #onResponse(response: Response): void {
     const request = response.request();
-    if (request.resourceType() !== "fetch" || !response.headers()["cache-control"]?.includes("no-store")) return;
+    if (request.resourceType() !== "fetch" || !response.headers()["cache-control"]?.includes("no-store"))
+      return;
     setTimeout(() => this.#inFlight.delete(request) && this.#count(0, 0), UNREPORTED_END_MS).unref();
   }
 

@@ -105,7 +105,7 @@ export class Recorder implements Recording, Witness {
     );
     if (options.sampleMs !== false) this.sampler.run(options.sampleMs ?? 200).catch(complain);
     screen.witness = this;
-    test?.onFinished?.(() => this.stop());
+    harmless(() => test?.onFinished?.(() => this.stop()))();
   }
 
   get path(): string {

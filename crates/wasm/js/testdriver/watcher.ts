@@ -117,7 +117,8 @@ export class Watcher {
     const options = settingsIn(given);
     // An element's click does not pass through the client's methods, but is near its `find`.
     const file = this.#call.location?.replace(/\d+$/, "");
-    const location = callerLocations().find((caller) => file && caller.startsWith(file)) ?? this.#call.location;
+    const location =
+      callerLocations().find((caller) => file && caller.startsWith(file)) ?? this.#call.location;
     this.#command = { name, variant: given.action ?? args[2], options, location };
     if (checksNetwork(JSON.stringify(settingsIn(this.client.options) ?? {}), JSON.stringify(options ?? {}))) {
       this.#pauseForNetworkCheck();
