@@ -105,7 +105,14 @@ fn each_session_gets_the_cause_that_its_truth_describes() {
         ("no-change", "", "no-change", "nothing-changed", None, "changed nothing"),
         ("page-navigation", "", "early", "late-change", at(0, 52, 1366, 714), "at 2,400 ms"),
         ("row-highlight", "", "no-change", "faint-change", at(232, 383, 1110, 41), "too faintly"),
-        ("scroll-lazy-cards", "--latency 450", "slow", "poll-interval", None, "950 ms apart"),
+        (
+            "scroll-lazy-cards",
+            "--settings hasty.json",
+            "early",
+            "request-in-flight",
+            at(233, 445, 1102, 239),
+            "A placeholder",
+        ),
         ("slow-slide", "", "early", "slowed-animation", at(839, 52, 527, 716), "until 1,600 ms"),
         ("staged-load", "", "early", "request-in-flight", at(232, 323, 1110, 419), "at 2,100 ms"),
         ("static-skeleton", "", "early", "request-in-flight", table, "A placeholder stood still"),
@@ -114,8 +121,13 @@ fn each_session_gets_the_cause_that_its_truth_describes() {
     ];
     let present: Vec<_> = cases.iter().filter(|case| session(case.0).exists()).collect();
     assert!(!present.is_empty());
+    let folder = tempfile::tempdir().unwrap();
+    let hasty = json!({ "rule": "steady", "network": false, "steady": { "quietMs": 300, "placeholderMs": 0 } });
+    fs::write(folder.path().join("hasty.json"), hasty.to_string()).unwrap();
     for &(name, flags, verdict, kind, region, words) in present {
-        let wait = &waits(&session(name), flags)[0];
+        let mut replay = stillframe();
+        replay.current_dir(&folder).args(["replay", "--json"]).args(flags.split_whitespace());
+        let wait = &finish(replay.arg(session(name).canonicalize().unwrap())).json()["waits"][0];
         let cause = &wait["cause"];
         assert_eq!([&wait["verdict"], &cause["kind"]], [verdict, kind], "{name}: {cause}");
         assert!(cause["message"].as_str().unwrap().contains(words), "{name}: {cause}");

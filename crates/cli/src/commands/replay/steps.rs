@@ -12,10 +12,12 @@ use stillframe_core::{
 };
 use stillframe_session::{Found, Session};
 
-const FRAME_BYTES: usize = 192 << 20;
+const FRAME_BYTES: usize = 128 << 20;
 const MEASUREMENT_BYTES: usize = 96 << 20;
 /// Fewer steps are not worth opening the recording again on another thread.
 const FEWEST_STEPS_A_THREAD: usize = 16;
+/// Each thread has caches of its own.
+const MOST_THREADS: usize = 8;
 
 /// The settings in a JSON file, else the defaults.
 pub fn read_settings(path: Option<&Path>) -> Result<Settings> {
@@ -59,7 +61,8 @@ impl Recording {
             let results = steps.map(|step| work(&mut analyser, session.timeline(), step));
             Ok(results.inspect(|_| progress.inc(1)).collect::<Result<_, _>>()?)
         };
-        let threads = rayon::current_num_threads().min(count / FEWEST_STEPS_A_THREAD);
+        let threads =
+            rayon::current_num_threads().min(MOST_THREADS).min(count / FEWEST_STEPS_A_THREAD);
         if threads < 2 {
             return run(&self.session, 0..count);
         }
