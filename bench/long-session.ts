@@ -9,7 +9,13 @@ const FRAME_MS = 100;
 const FRAMES_A_STEP = 36;
 const DISTINCT_A_STEP = 10;
 
-function paint({ data, width }: Picture, left: number, top: number, size: [number, number], colour: number): void {
+function paint(
+  { data, width }: Picture,
+  left: number,
+  top: number,
+  size: [number, number],
+  colour: number,
+): void {
   const pixels = new Uint32Array(data.buffer);
   for (let y = top; y < top + size[1]; y++) pixels.fill(colour, y * width + left, y * width + left + size[0]);
 }
@@ -20,10 +26,18 @@ function screen(pages: Picture[], step: number, frame: number): Picture {
   const page = pages[(step + Number(isDone)) % pages.length] as Picture;
   const picture = { ...page, data: page.data.slice() };
   for (let bit = 0; bit < 10; bit++) {
-    paint(picture, 20 + bit * 12, 1050, [10, 10], ((step + Number(isDone)) >> bit) & 1 ? 0xff202020 : 0xffe0e0e0);
+    paint(
+      picture,
+      20 + bit * 12,
+      1050,
+      [10, 10],
+      ((step + Number(isDone)) >> bit) & 1 ? 0xff202020 : 0xffe0e0e0,
+    );
   }
-  if (!isDone) paint(picture, 1920 - 150 * Math.min(frame + 1, 4), 60, [150 * Math.min(frame + 1, 4), 900], 0xfff8e8d8);
-  if (!isDone && frame >= 4) paint(picture, 1600 + (frame % 3) * 6, 500 + (frame % 2) * 6, [8, 8], 0xffd04020);
+  if (!isDone)
+    paint(picture, 1920 - 150 * Math.min(frame + 1, 4), 60, [150 * Math.min(frame + 1, 4), 900], 0xfff8e8d8);
+  if (!isDone && frame >= 4)
+    paint(picture, 1600 + (frame % 3) * 6, 500 + (frame % 2) * 6, [8, 8], 0xffd04020);
   return picture;
 }
 
@@ -34,11 +48,21 @@ export function longSession(steps: number): string {
   console.error(`Making a session of ${steps} steps, once.`);
   const draft = `${folder}.draft`;
   mkdirSync(join(draft, "frames"), { recursive: true });
-  const pages = ["zoom-125.cached", "identical.cached", "row-inserted.current", "assert-payment-failed.cached"].map((name) =>
-    tiled(corpusPicture(`cache/${name}.png`), 1920, 1080),
-  );
+  const pages = [
+    "zoom-125.cached",
+    "identical.cached",
+    "row-inserted.current",
+    "assert-payment-failed.cached",
+  ].map((name) => tiled(corpusPicture(`cache/${name}.png`), 1920, 1080));
   const lines: object[] = [
-    { type: "session", version: 1, name: "long", os: "linux", resolution: [1920, 1080], options: { redraw: true } },
+    {
+      type: "session",
+      version: 1,
+      name: "long",
+      os: "linux",
+      resolution: [1920, 1080],
+      options: { redraw: true },
+    },
   ];
   let shown = "";
   const store = (step: number, frame: number): void => {

@@ -34,7 +34,8 @@ async function mainThreadTime(page: Page, move: (index: number) => Promise<void>
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Performance.enable");
   const busy = async (): Promise<number> =>
-    (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration")?.value ?? NaN;
+    (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration")
+      ?.value ?? NaN;
   const times: number[] = [];
   for (let index = 0; index < MOVES; index++) {
     const before = await busy();
@@ -71,7 +72,9 @@ async function replay(steps: number): Promise<string[]> {
   await page.mouse.move(900, line.y + 4);
   await page.mouse.down();
   await page.evaluate(WATCH_VERDICT);
-  const dragging = await mainThreadTime(page, (index) => page.mouse.move(900, line.y - 25 + (index % 14) * 3));
+  const dragging = await mainThreadTime(page, (index) =>
+    page.mouse.move(900, line.y - 25 + (index % 14) * 3),
+  );
   await page.evaluate("delays.length = 0");
   for (let index = 0; index < 40; index++) {
     await page.mouse.move(900, line.y - 25 + (index % 14) * 3);
@@ -95,7 +98,9 @@ async function replay(steps: number): Promise<string[]> {
     memory = Math.max(memory, await megabytes(browser));
   }
   const analysed = await page.evaluate<number>("performance.now()");
-  const zoomingFull = await mainThreadTime(page, (index) => page.mouse.wheel(0, index < MOVES / 2 ? -40 : 40));
+  const zoomingFull = await mainThreadTime(page, (index) =>
+    page.mouse.wheel(0, index < MOVES / 2 ? -40 : 40),
+  );
   await browser.close();
   await program.stop();
   const times = [opening, scrubbing, Math.max(zooming, zoomingFull), dragging, verdict].map(ms);
@@ -105,7 +110,9 @@ async function replay(steps: number): Promise<string[]> {
 /** Pushes a page that scrolls, so that every frame is new and all of it changes. */
 async function live(): Promise<string[]> {
   const page = corpusPicture("cache/zoom-125.cached.png");
-  const frames = Array.from({ length: LIVE_FRAMES }, (_, index) => frameOf(tiled(page, 1366, 768, index)).png());
+  const frames = Array.from({ length: LIVE_FRAMES }, (_, index) =>
+    frameOf(tiled(page, 1366, 768, index)).png(),
+  );
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
   await once(server, "listening");
   const pushed = new Promise<number>((done) => {
@@ -118,7 +125,13 @@ async function live(): Promise<string[]> {
       };
       socket.on("message", (text: Buffer) => {
         const { type, requestId } = JSON.parse(text.toString()) as { type: string; requestId: string };
-        socket.send(JSON.stringify({ requestId, t: performance.now(), stillframe: { resolution: [1366, 768], os: "linux" } }));
+        socket.send(
+          JSON.stringify({
+            requestId,
+            t: performance.now(),
+            stillframe: { resolution: [1366, 768], os: "linux" },
+          }),
+        );
         if (type === "stillframe.subscribe") push(0, performance.now());
       });
     });
@@ -150,12 +163,26 @@ async function live(): Promise<string[]> {
 
 const site = process.env.STILLFRAME_SITE ?? join(root, "target/site");
 const files = readdirSync(site, { withFileTypes: true }).filter((entry) => entry.isFile());
-const zipped = files.reduce((sum, { name }) => sum + gzipSync(readFileSync(join(site, name)), { level: 9 }).length, 0);
+const zipped = files.reduce(
+  (sum, { name }) => sum + gzipSync(readFileSync(join(site, name)), { level: 9 }).length,
+  0,
+);
 table("The inspector's download", ["Files", "gzip"])("All but the sample", `${Math.round(zipped / 1000)} kB`);
 
-table("A live screen", ["Stream", "Frames kept", "All analysed after the last"])("1366x768 at 30 a second, scrolling", ...(await live()));
+table("A live screen", ["Stream", "Frames kept", "All analysed after the last"])(
+  "1366x768 at 30 a second, scrolling",
+  ...(await live()),
+);
 
-const columns = ["First frame and steps", "Scrubbing", "Zooming", "Dragging the threshold", "Verdict follows", "Peak memory", "All analysed"];
+const columns = [
+  "First frame and steps",
+  "Scrubbing",
+  "Zooming",
+  "Dragging the threshold",
+  "Verdict follows",
+  "Peak memory",
+  "All analysed",
+];
 const row = table("Long sessions in the inspector", ["Session", ...columns]);
 for (const steps of process.env.STILLFRAME_BENCH_STEPS?.split(",").map(Number) ?? [100, 1000]) {
   row(`${(steps * 3.6) / 60} minutes, ${(steps * 36).toLocaleString("en")} frames`, ...(await replay(steps)));

@@ -2,14 +2,20 @@ import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test } from "./support.ts";
 
 for (const colorScheme of ["light", "dark"] as const) {
-  test(`axe finds nothing serious on any screen, in ${colorScheme}`, async ({ page, inspector, openSample }) => {
-  await openSample();
+  test(`axe finds nothing serious on any screen, in ${colorScheme}`, async ({
+    page,
+    inspector,
+    openSample,
+  }) => {
+    await openSample();
     await page.emulateMedia({ colorScheme });
     const check = async (awaited: string) => {
       await page.locator(awaited).first().waitFor();
       const { violations } = await new AxeBuilder({ page }).analyze();
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      expect(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))).toEqual([]);
+      expect(
+        serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+      ).toEqual([]);
     };
     await check(".fragility");
     await inspector.button("Find a fix").click();

@@ -10,7 +10,8 @@ test.use({ viewport: { width: 1600, height: 1000 } });
 
 test("dragging a threshold turns a risky hit into a miss", async ({ page, inspector, openSample }) => {
   await openSample();
-  for (const verdict of [/\dhit/, /risky hit/, /miss/]) await expect(inspector.steps.filter({ hasText: verdict }).first()).toBeVisible();
+  for (const verdict of [/\dhit/, /risky hit/, /miss/])
+    await expect(inspector.steps.filter({ hasText: verdict }).first()).toBeVisible();
   const lookup = inspector.steps.filter({ hasText: "the save button" });
   await lookup.click();
   await expect(inspector.panel.locator(".callout.bad")).toBeVisible();
@@ -27,10 +28,16 @@ test("dragging a threshold turns a risky hit into a miss", async ({ page, inspec
   await expect(page.locator(".screen canvas")).toHaveCount(2);
 });
 
-test("two screenshots and a box make a lookup, and a test file gives its key", async ({ inspector, openSample }, info) => {
+test("two screenshots and a box make a lookup, and a test file gives its key", async ({
+  inspector,
+  openSample,
+}, info) => {
   await openSample();
   await inspector.button("Cache").click();
-  await inspector.open(join(corpus, "cache/identical.cached.png"), join(corpus, "cache/moved-8px.current.png"));
+  await inspector.open(
+    join(corpus, "cache/identical.cached.png"),
+    join(corpus, "cache/moved-8px.current.png"),
+  );
   await expect(inspector.fact("Screen diff")).toHaveText("0.063 % of 5 %");
   await inspector.button("Draw a box").click();
   await expect(inspector.page.locator(".viewport")).toHaveCount(1);

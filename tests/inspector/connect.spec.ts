@@ -23,9 +23,14 @@ async function startPlainSandbox() {
       heard.push(request);
       if (request.type === "leftClick") level += 70;
       const replies: Record<string, () => object> = {
-        authenticate: () => (request.apiKey === "right-key" ? { success: true } : { error: true, errorMessage: `${request.apiKey} is no key` }),
+        authenticate: () =>
+          request.apiKey === "right-key"
+            ? { success: true }
+            : { error: true, errorMessage: `${request.apiKey} is no key` },
         "system.screenshot": () => ({ base64: flat(level).toString("base64") }),
-        "system.network": () => ({ out: { totalBytesReceived: heard.length * 900, totalBytesSent: heard.length * 70 } }),
+        "system.network": () => ({
+          out: { totalBytesReceived: heard.length * 900, totalBytesSent: heard.length * 70 },
+        }),
         rightClick: () => ({ error: true, errorMessage: "no right button" }),
       };
       const reply = JSON.stringify({ requestId: request.requestId, ...replies[request.type]?.() });
@@ -33,10 +38,19 @@ async function startPlainSandbox() {
     });
   });
   const drop = () => server.clients.forEach((client) => client.terminate());
-  return { address: `ws://127.0.0.1:${(server.address() as AddressInfo).port}/`, heard, drop, stop: () => (drop(), server.close()) };
+  return {
+    address: `ws://127.0.0.1:${(server.address() as AddressInfo).port}/`,
+    heard,
+    drop,
+    stop: () => (drop(), server.close()),
+  };
 }
 
-test("a plain sandbox is polled, and its errors and a dropped connection lose nothing", async ({ page, inspector, openSample }) => {
+test("a plain sandbox is polled, and its errors and a dropped connection lose nothing", async ({
+  page,
+  inspector,
+  openSample,
+}) => {
   const sample = await openSample();
   const sandbox = await startPlainSandbox();
   await inspector.connect(sandbox.address, "wrong-key");
@@ -59,7 +73,9 @@ test("a plain sandbox is polled, and its errors and a dropped connection lose no
   await page.mouse.click(...(await inspector.at({ x: 200, y: 100 }, 320)));
   await expect(inspector.steps).toHaveText([/ok|slow/, /ok|slow/]);
 
-  const kept = await page.evaluate(() => JSON.stringify([location.href, { ...localStorage }, { ...sessionStorage }]));
+  const kept = await page.evaluate(() =>
+    JSON.stringify([location.href, { ...localStorage }, { ...sessionStorage }]),
+  );
   expect(kept).not.toContain("right-key");
   expect(page.url()).not.toContain(sample.token);
   sandbox.stop();
@@ -69,7 +85,9 @@ test("a link alone never connects", async ({ page, inspector, openSample }) => {
   const sample = await openSample();
   const sandbox = await startPlainSandbox();
   const address = encodeURIComponent(sandbox.address);
-  await page.goto(`${sample.origin}/?connect=${address}&sandbox=${address}&open=${address}#connect=${address}`);
+  await page.goto(
+    `${sample.origin}/?connect=${address}&sandbox=${address}&open=${address}#connect=${address}`,
+  );
   await expect(inspector.alert).toContainText("could not be reached");
   expect(sandbox.heard).toEqual([]);
   sandbox.stop();
@@ -93,7 +111,11 @@ test("a running test streams its steps", async ({ page, inspector, launch }, inf
   await expect(page.getByRole("banner")).toContainText("test failed");
 });
 
-test("a window's change settles on a VNC desktop, and a test's actions join its frames", async ({ page, inspector, launch }, info) => {
+test("a window's change settles on a VNC desktop, and a test's actions join its frames", async ({
+  page,
+  inspector,
+  launch,
+}, info) => {
   const program = await launch();
   const desktop = await startDesktop({ token: "desk-1" });
   try {
@@ -104,6 +126,7 @@ test("a window's change settles on a VNC desktop, and a test's actions join its 
     await inspector.connect(desktop.socket, desktop.password);
     await expect(inspector.caption).toContainText("800x600");
 
+    await page.waitForTimeout(1000);
     await page.keyboard.press("m");
     await expect(inspector.steps).toHaveCount(1);
     desktop.showWindow("#d03020");
@@ -118,7 +141,9 @@ test("a window's change settles on a VNC desktop, and a test's actions join its 
     const { client, recording } = await recordedClient(program, info.outputPath("sessions"));
     await client.click({ ...buttons.fade, prompt: "the fade button" });
     await expect(inspector.steps.last()).toContainText("the fade button");
-    await expect(page.getByLabel("Session", { exact: true }).locator("option:checked")).toContainText("Desktop");
+    await expect(page.getByLabel("Session", { exact: true }).locator("option:checked")).toContainText(
+      "Desktop",
+    );
     await recording.stop({ passed: true });
     await client.disconnect();
   } finally {

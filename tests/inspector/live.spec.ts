@@ -7,7 +7,11 @@ import { sessionText, stillframeJson } from "../support/sessions.ts";
 import { expect, test } from "./support.ts";
 
 interface Replay {
-  waits: { verdict: string; readyAt: number; actual: { verdict: string; endedAt: number; polls: unknown[] } }[];
+  waits: {
+    verdict: string;
+    readyAt: number;
+    actual: { verdict: string; endedAt: number; polls: unknown[] };
+  }[];
 }
 
 /** A slow answer, so that the wait is early however busy this machine is. */
@@ -17,7 +21,11 @@ async function slowDemo(sandbox: string) {
   return client;
 }
 
-test("a click on the spinner is drawn as it happens, and its zip replays alike @firefox", async ({ page, inspector, launch }, info) => {
+test("a click on the spinner is drawn as it happens, and its zip replays alike @firefox", async ({
+  page,
+  inspector,
+  launch,
+}, info) => {
   const program = await launch();
   await expect(inspector.liveScreen).toBeVisible();
   (await slowDemo(program.sandbox)).close();
@@ -30,7 +38,8 @@ test("a click on the spinner is drawn as it happens, and its zip replays alike @
   await expect(inspector.steps).toContainText([/early\s*by [\d,]+ ms/]);
   await expect(inspector.panel).toContainText("spinner was turning");
   await expect(inspector.fact("Ready")).toHaveText(/^[45],\d{3} ms$/);
-  for (const track of ["diff", "z", "rx", "tx"]) await expect.poll(() => inspector.inked(track)).toBeGreaterThan(0);
+  for (const track of ["diff", "z", "rx", "tx"])
+    await expect.poll(() => inspector.inked(track)).toBeGreaterThan(0);
 
   await inspector.button("Disconnect").click();
   await expect(inspector.button("Connect")).toBeVisible();
@@ -48,7 +57,11 @@ test("a click on the spinner is drawn as it happens, and its zip replays alike @
   await expect(inspector.panel.locator(".headline")).toHaveText(live);
 });
 
-test("keys and the wheel reach the page, and neither the text nor the token is kept", async ({ page, inspector, launch }, info) => {
+test("keys and the wheel reach the page, and neither the text nor the token is kept", async ({
+  page,
+  inspector,
+  launch,
+}, info) => {
   const program = await launch();
   await expect(inspector.liveScreen).toBeVisible();
   const client = await SandboxClient.connect(program.sandbox);
@@ -77,7 +90,11 @@ test("keys and the wheel reach the page, and neither the text nor the token is k
   expect(page.url()).not.toContain(program.token);
 });
 
-test("a live recording outlives a reload and the death of its worker", async ({ page, inspector, launch }) => {
+test("a live recording outlives a reload and the death of its worker", async ({
+  page,
+  inspector,
+  launch,
+}) => {
   await launch();
   await expect(inspector.liveScreen).toBeVisible();
   await page.mouse.click(...(await inspector.at(buttons.fade)));
@@ -87,7 +104,12 @@ test("a live recording outlives a reload and the death of its worker", async ({ 
   await expect(inspector.steps).toContainText(["Fade"]);
   await expect(inspector.liveScreen).toBeVisible();
 
-  await page.workers()[0].evaluate(() => void setTimeout(() => { throw new Error("boom"); }));
+  await page.workers()[0].evaluate(
+    () =>
+      void setTimeout(() => {
+        throw new Error("boom");
+      }),
+  );
   await expect(inspector.alert).toContainText(/boom.*was restarted/);
   await expect(inspector.liveScreen).toBeVisible();
   await page.keyboard.press("Escape");
@@ -100,7 +122,11 @@ test("a live recording outlives a reload and the death of its worker", async ({ 
   await expect(page.getByText("See why a wait flaked")).toBeVisible();
 });
 
-test("an element boxed on the live screen is scored as the screen changes", async ({ page, inspector, launch }) => {
+test("an element boxed on the live screen is scored as the screen changes", async ({
+  page,
+  inspector,
+  launch,
+}) => {
   const program = await launch();
   await expect(inspector.liveScreen).toBeVisible();
   await inspector.button("Cache").click();

@@ -2,7 +2,11 @@
 
 import { boxOf, expect, test, wait } from "./support.ts";
 
-test("from an early wait, through its cause and a tuned setting, to a good verdict and its code", async ({ page, inspector, launch }) => {
+test("from an early wait, through its cause and a tuned setting, to a good verdict and its code", async ({
+  page,
+  inspector,
+  launch,
+}) => {
   await launch(wait("static-skeleton"));
   await expect(inspector.steps).toContainText([/early\s*by 700 ms/]);
   await expect(inspector.panel).toContainText(/request/);
@@ -24,7 +28,11 @@ test("from an early wait, through its cause and a tuned setting, to a good verdi
   await expect(inspector.fact("Early")).toHaveText("1 → 0");
 });
 
-test("the threshold line, a slider and an ignore region each re-run the wait", async ({ page, inspector, launch }) => {
+test("the threshold line, a slider and an ignore region each re-run the wait", async ({
+  page,
+  inspector,
+  launch,
+}) => {
   await launch(wait("hover-tooltip"));
   await expect(inspector.steps).toContainText(["ok"]);
   await inspector.dragBy(page.locator(".threshold-line"), 0, -22);
@@ -82,7 +90,11 @@ test("keys step by poll and frame, and the address keeps the place", async ({ pa
   await expect(page.getByRole("dialog")).toContainText("Previous or next poll");
 });
 
-test("the timeline shows values under the pointer and zooms, and the screen zooms to pixels", async ({ page, inspector, launch }) => {
+test("the timeline shows values under the pointer and zooms, and the screen zooms to pixels", async ({
+  page,
+  inspector,
+  launch,
+}) => {
   await launch(wait("staged-load"));
   await expect(inspector.steps).toContainText(["early"]);
   const tracks = await boxOf(page.locator("#tracks"));
@@ -98,7 +110,11 @@ test("the timeline shows values under the pointer and zooms, and the screen zoom
   expect((await page.locator(".screen").boundingBox())!.width).toBeGreaterThanOrEqual(1366 * 8);
 });
 
-test("the sample opens on the step that failed, and its runs are ranked and compared", async ({ page, inspector, openSample }) => {
+test("the sample opens on the step that failed, and its runs are ranked and compared", async ({
+  page,
+  inspector,
+  openSample,
+}) => {
   await openSample();
   await expect(inspector.steps.locator("[aria-current=true]")).toContainText("Spinner");
   await expect(inspector.panel).toContainText("Then the test failed");

@@ -10,7 +10,8 @@ import { root } from "../support/stillframe.ts";
 import { runSpinner, viewport } from "./spinner.ts";
 import { type Inspector, expect, flat, test, wait, writeSession } from "./support.ts";
 
-const readyMs = async (inspector: Inspector) => Number((await inspector.fact("Ready").innerText()).replace(/.*–|\D/g, ""));
+const readyMs = async (inspector: Inspector) =>
+  Number((await inspector.fact("Ready").innerText()).replace(/.*–|\D/g, ""));
 
 function recordVideo(demo: string, folder: string): { path: string; took: number } {
   const env = { ...process.env, PLAYWRIGHT_BROWSERS_PATH: folder };
@@ -18,7 +19,10 @@ function recordVideo(demo: string, folder: string): { path: string; took: number
   return JSON.parse(execFileSync(process.execPath, args, { env, encoding: "utf8" }));
 }
 
-test("a Playwright video offers its bursts as steps, and gives the page's own ready time", async ({ inspector, openSample }, info) => {
+test("a Playwright video offers its bursts as steps, and gives the page's own ready time", async ({
+  inspector,
+  openSample,
+}, info) => {
   const sample = await openSample();
   const video = recordVideo(sample.demo, info.outputPath("video"));
   await inspector.open(video.path);
@@ -34,7 +38,12 @@ test("a Playwright video offers its bursts as steps, and gives the page's own re
   await expect(inspector.steps.first()).toContainText("0:00");
 });
 
-test("a Playwright trace opens with a choice of page, and a Chrome trace with its click", async ({ browser, page, inspector, openSample }, info) => {
+test("a Playwright trace opens with a choice of page, and a Chrome trace with its click", async ({
+  browser,
+  page,
+  inspector,
+  openSample,
+}, info) => {
   const sample = await openSample();
   const context = await browser.newContext({ viewport });
   await context.tracing.start({ screenshots: true, snapshots: true });
@@ -63,7 +72,11 @@ test("a Playwright trace opens with a choice of page, and a Chrome trace with it
   await expect(page.locator(".screen canvas").first()).toBeVisible();
 });
 
-test("a refused file is named, and the next one opens, by picker, drop or address", async ({ page, inspector, openSample }, info) => {
+test("a refused file is named, and the next one opens, by picker, drop or address", async ({
+  page,
+  inspector,
+  openSample,
+}, info) => {
   const sample = await openSample();
   writeFileSync(info.outputPath("notes.zip"), "these are not the frames");
   await inspector.open(info.outputPath("notes.zip"));
@@ -77,11 +90,16 @@ test("a refused file is named, and the next one opens, by picker, drop or addres
   await inspector.openFolder(wait("checkbox-tick"));
   await expect(inspector.steps).toContainText([/Checkbox.*no-change/]);
 
-  const dataTransfer = await page.evaluateHandle((images) => {
-    const transfer = new DataTransfer();
-    images.forEach((bytes, index) => transfer.items.add(new File([new Uint8Array(bytes)], `shot${index + 9}.png`)));
-    return transfer;
-  }, [0, 90, 200].map((level) => [...flat(level)]));
+  const dataTransfer = await page.evaluateHandle(
+    (images) => {
+      const transfer = new DataTransfer();
+      images.forEach((bytes, index) =>
+        transfer.items.add(new File([new Uint8Array(bytes)], `shot${index + 9}.png`)),
+      );
+      return transfer;
+    },
+    [0, 90, 200].map((level) => [...flat(level)]),
+  );
   await page.dispatchEvent("body", "drop", { dataTransfer });
   await expect(inspector.caption).toContainText("Frame 1 of 3");
 
@@ -91,10 +109,21 @@ test("a refused file is named, and the next one opens, by picker, drop or addres
   await expect(page.getByRole("banner")).toContainText("test passed");
 });
 
-test("a broken frame and a change of size are shown as such, and labels stay text", async ({ page, inspector, launch }, info) => {
+test("a broken frame and a change of size are shown as such, and labels stay text", async ({
+  page,
+  inspector,
+  launch,
+}, info) => {
   const label = '<img src="http://127.0.0.1:9/x" onerror="document.title=1">';
   const lines = [
-    { type: "session", version: 1, name: label, os: "linux", resolution: [1280, 720], options: { redraw: true } },
+    {
+      type: "session",
+      version: 1,
+      name: label,
+      os: "linux",
+      resolution: [1280, 720],
+      options: { redraw: true },
+    },
     { type: "frame", t: 0, image: "wide.png" },
     { type: "action", t: 500, command: "click", label },
     { type: "frame", t: 600, image: "broken.png" },
@@ -103,7 +132,11 @@ test("a broken frame and a change of size are shown as such, and labels stay tex
     { type: "warning", t: 0, message: label },
     { type: "end", t: 9000 },
   ];
-  const images = { "wide.png": flat(9, 1280, 720), "tall.png": flat(9, 720, 1280), "broken.png": flat(9).subarray(0, 60) };
+  const images = {
+    "wide.png": flat(9, 1280, 720),
+    "tall.png": flat(9, 720, 1280),
+    "broken.png": flat(9).subarray(0, 60),
+  };
   await launch(writeSession(info.outputPath("odd"), lines, images));
   await expect(inspector.steps).toContainText([label]);
   await expect(inspector.steps).toContainText(["unknown"]);
@@ -114,13 +147,23 @@ test("a broken frame and a change of size are shown as such, and labels stay tex
   await expect(page.locator("img")).toHaveCount(1);
 });
 
-test("the built site works from a sub-path of a static server, and asks nothing of any other", async ({ page, inspector }) => {
+test("the built site works from a sub-path of a static server, and asks nothing of any other", async ({
+  page,
+  inspector,
+}) => {
   const site = process.env.STILLFRAME_SITE ?? join(root, "dist");
-  const types: Record<string, string> = { js: "text/javascript", wasm: "application/wasm", html: "text/html", svg: "image/svg+xml" };
+  const types: Record<string, string> = {
+    js: "text/javascript",
+    wasm: "application/wasm",
+    html: "text/html",
+    svg: "image/svg+xml",
+  };
   const server = createServer(({ url = "" }, response) => {
     const file = url.replace(/^\/tools\/stillframe\//, "") || "index.html";
     if (file.startsWith("/")) return void response.writeHead(404).end();
-    response.writeHead(200, { "content-type": types[file.split(".").pop()!] ?? "application/zip" }).end(readFileSync(join(site, file)));
+    response
+      .writeHead(200, { "content-type": types[file.split(".").pop()!] ?? "application/zip" })
+      .end(readFileSync(join(site, file)));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   const base = `http://127.0.0.1:${(server.address() as AddressInfo).port}/tools/stillframe/`;

@@ -21,7 +21,9 @@ export async function runSpinner(page: Page, demo: string): Promise<number> {
 
 /** Playwright looks for ffmpeg only among its own downloads, so the system's is linked there. */
 function linkFfmpeg(downloads: string) {
-  const { browsers } = JSON.parse(readFileSync(join(root, "node_modules/playwright-core/browsers.json"), "utf8"));
+  const { browsers } = JSON.parse(
+    readFileSync(join(root, "node_modules/playwright-core/browsers.json"), "utf8"),
+  );
   const { revision } = browsers.find(({ name }: { name: string }) => name === "ffmpeg");
   const folder = join(downloads, `ffmpeg-${revision}`);
   mkdirSync(folder, { recursive: true });

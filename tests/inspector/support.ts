@@ -77,7 +77,9 @@ export class Inspector {
 
   /** A figure of the panel, such as "Ready". */
   fact(name: string) {
-    return this.panel.locator(".facts div", { has: this.page.getByText(name, { exact: true }) }).locator("dd");
+    return this.panel
+      .locator(".facts div", { has: this.page.getByText(name, { exact: true }) })
+      .locator("dd");
   }
 
   /** How many of the timeline's pixels have about the colour of this variable of the theme. */
@@ -86,10 +88,13 @@ export class Inspector {
       const hex = getComputedStyle(canvas).getPropertyValue(`--${name}`).trim();
       const wanted = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
       // Below the filmstrip, whose pictures have every colour.
-      const { data } = canvas.getContext("2d")!.getImageData(0, canvas.height * 0.4, canvas.width, canvas.height);
+      const { data } = canvas
+        .getContext("2d")!
+        .getImageData(0, canvas.height * 0.4, canvas.width, canvas.height);
       let count = 0;
       for (let at = 0; at < data.length; at += 4) {
-        if (data[at + 3] > 128 && wanted.every((level, index) => Math.abs(data[at + index] - level) < 14)) count++;
+        if (data[at + 3] > 128 && wanted.every((level, index) => Math.abs(data[at + index] - level) < 14))
+          count++;
       }
       return count;
     }, colour);
