@@ -8,7 +8,10 @@ use std::{
 
 use stillframe_messages::{Event, Focus, Severity};
 
-use crate::{browser::{notify, post}, library::Library};
+use crate::{
+    browser::{notify, post},
+    library::Library,
+};
 
 #[derive(Default)]
 pub struct Workspace {

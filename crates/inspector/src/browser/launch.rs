@@ -103,8 +103,10 @@ pub async fn ask_program(token: &str) -> Result<Program, String> {
         }
     }
     let socket = |name| format!("{}{name}{query}", base.replacen("http", "ws", 1));
-    let chosen = launch.sources.first().and_then(|source| source.within.as_ref()).map(Recording::full_path);
-    Ok(Program { chosen,
+    let chosen =
+        launch.sources.first().and_then(|source| source.within.as_ref()).map(Recording::full_path);
+    Ok(Program {
+        chosen,
         files,
         sandbox: launch.sandbox.then(|| socket("sandbox")),
         tests: socket("recorder"),

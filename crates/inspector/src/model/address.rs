@@ -22,7 +22,8 @@ fn name_of<T: PartialEq>(choices: &[(T, &str)], chosen: T) -> Option<String> {
 /// With the browser's JSON reader, which spares the page one of its own.
 fn read_settings(json: &str) -> Result<Settings, String> {
     let value = js_sys::JSON::parse(json).map_err(|error| js_error_text(&error))?;
-    let settings: Settings = serde_wasm_bindgen::from_value(value).map_err(|error| error.to_string())?;
+    let settings: Settings =
+        serde_wasm_bindgen::from_value(value).map_err(|error| error.to_string())?;
     settings.validate().map_err(|error| error.to_string())?;
     Ok(settings)
 }
@@ -87,10 +88,7 @@ impl Model {
         }
         set("view", name_of(&View::NAMED, self.stage.view));
         set("panel", name_of(&Panel::NAMED, self.panel));
-        set(
-            "settings",
-            self.tuning.is_changed().then(|| self.tuning.as_json.clone()),
-        );
+        set("settings", self.tuning.is_changed().then(|| self.tuning.as_json.clone()));
         let address = page_address();
         let before = address.hash();
         address.set_hash(&String::from(fields.to_string()));

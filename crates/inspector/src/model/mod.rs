@@ -83,6 +83,8 @@ pub struct Model {
     pub range: Option<(f64, f64)>,
     /// A fraction of the tracks' width.
     pub hover: Option<f64>,
+    /// In CSS pixels, once the user has dragged it.
+    pub timeline_height: Option<f64>,
     pub list_scroll: f64,
     pub reveals_selection: bool,
 
@@ -122,6 +124,7 @@ impl Model {
             zoom: None,
             range: None,
             hover: None,
+            timeline_height: None,
             list_scroll: 0.0,
             reveals_selection: false,
             panel: Panel::Why,

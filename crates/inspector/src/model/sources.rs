@@ -1,9 +1,7 @@
 //! Opening, connecting and closing, and doing it all again for a new worker.
 
 use js_sys::Date;
-use stillframe_messages::{
-    ConnectionState, Edit, InputFile, Key, Request, Severity, Target,
-};
+use stillframe_messages::{ConnectionState, Edit, InputFile, Key, Request, Severity, Target};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{Dialog, Model, Motion, Panel, Selection};

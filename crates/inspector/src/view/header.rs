@@ -15,7 +15,12 @@ use crate::{
 };
 
 pub fn header(model: &Model) -> Html {
-    let show = |dialog| act(move |model| model.dialog = Some(dialog));
+    let show = |dialog| {
+        act(move |model| {
+            model.dialog = Some(dialog);
+            model.notices.clear();
+        })
+    };
     html! {
         <header class="header">
             <h1><img src="icon.svg" alt="" width="22" height="22" />{"Stillframe"}</h1>

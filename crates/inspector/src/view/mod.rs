@@ -38,7 +38,7 @@ pub fn page(model: &Model) -> Html {
         None => welcome(model),
     };
     html! {
-        <div class="app">
+        <div class="app" style={model.timeline_height.map(|height| format!("--timeline:{height}px"))}>
             {header::header(model)}
             {body}
             {notices(model)}
@@ -87,7 +87,8 @@ fn notices(model: &Model) -> Html {
             </div>
         }
     });
-    html! { <div class="notices">{for notices}</div> }
+    // The Connect dialog shows its own errors.
+    html! { <div class="notices" hidden={model.dialog == Some(Dialog::Connect)}>{for notices}</div> }
 }
 
 /// What only the real page can do: measure, scroll and draw.

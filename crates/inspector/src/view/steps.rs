@@ -96,7 +96,8 @@ fn row(model: &Model, recording: &Recording, place: usize, entry: Selection) -> 
     let (before, mark, detail) = match entry {
         Selection::Step(index) => match recording.result(index) {
             Some(result) if model.is_waiting(index) => {
-                (None, Mark::WAITING, format::count(result.shown.polls.len(), "poll"))
+                let polls = format::count(result.shown.polls.len(), "poll");
+                (None, Mark::WAITING, if result.shown.is_what_if { String::new() } else { polls })
             }
             Some(result) => {
                 let what_if = if result.shown.is_what_if { " · what-if" } else { "" };

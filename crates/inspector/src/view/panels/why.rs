@@ -18,7 +18,7 @@ use crate::{
 pub fn panel(model: &Model, recording: &Recording) -> Html {
     let explanation = match (model.report().zip(model.shown_wait()), model.step()) {
         (Some((report, wait)), _) => html! {<>
-            {if model.is_waiting(report.step) { running(report, wait) } else { verdict(model, report, wait) }}
+            {if model.is_waiting(report.step) { running(report) } else { verdict(model, report, wait) }}
             {polls(model, report, wait)}
             if !model.is_waiting(report.step) {
                 {other_wait(model, report)}
@@ -72,8 +72,9 @@ fn title(report: &StepReport, mark: Mark) -> Html {
     html! { <div class="row">{mark.badge()}<span class="grow clip muted" title={report.location.clone()}>{report.title()}</span></div> }
 }
 
-fn running(report: &StepReport, wait: &WaitReport) -> Html {
-    let headline = format!("Waiting: {} so far.", format::count(wait.polls.len(), "poll"));
+fn running(report: &StepReport) -> Html {
+    let polls = report.actual.as_ref().map_or(0, |wait| wait.polls.len());
+    let headline = format!("Waiting: {} so far.", format::count(polls, "poll"));
     section("", html! {<>{title(report, Mark::WAITING)}<p class="headline">{headline}</p></>})
 }
 
@@ -166,7 +167,10 @@ fn conditions(poll: &WaitPoll) -> Html {
 
 fn polls(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
     const MOST_CHIPS: usize = 12;
-    let Some(last) = wait.polls.len().checked_sub(1) else { return html! {} };
+    let is_premature = model.is_waiting(report.step) && wait.basis == Basis::Simulated;
+    let Some(last) = wait.polls.len().checked_sub(1).filter(|_| !is_premature) else {
+        return html! {};
+    };
     let (step, shown) = (report.step, model.poll.unwrap_or(last).min(last));
     let first =
         shown.saturating_sub(MOST_CHIPS / 2).min(wait.polls.len().saturating_sub(MOST_CHIPS));

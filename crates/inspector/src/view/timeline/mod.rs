@@ -40,6 +40,7 @@ pub fn timeline(model: &Model, recording: &Recording) -> Html {
     });
     html! {
         <section class="timeline" aria-label="Timeline">
+            <div class="splitter" title="Drag to resize" onpointerdown={on(pointer::resize)} />
             {transport(model)}
             <div class="tracks">
                 <div class="track-names">{for names}</div>

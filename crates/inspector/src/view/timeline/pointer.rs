@@ -63,6 +63,15 @@ pub fn press(model: &mut Model, event: PointerEvent) {
     }
 }
 
+pub fn resize(_: &mut Model, event: PointerEvent) {
+    const LEAST_HEIGHT: f64 = 220.0;
+    let Some(page) = box_around(&event, ".app") else { return };
+    drag(move |model, event, _| {
+        let height = page.bottom() - f64::from(event.client_y());
+        model.timeline_height = Some(height.min(page.height() * 0.6).max(LEAST_HEIGHT));
+    });
+}
+
 /// Selects the poll, the lookup or the wait at `t`, and says whether there was one.
 fn pick(model: &mut Model, t: f64, reach: f64) -> bool {
     let Some(recording) = &model.recording else { return false };

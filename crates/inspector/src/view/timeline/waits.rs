@@ -111,7 +111,10 @@ fn wait(pen: &Pen, model: &Model, t: f64, result: &StepResult, colour: &str) {
             pen.shape(&[(latest - 3.5, y - 8.0), (latest + 4.5, y - 8.0), (latest + 0.5, y - 2.0)]);
         }
     }
-    if right - left < POLL_ROOM * (shown.polls.len() as f64 - 1.0) {
+    // Until a running wait has polled, all that there is to show is a what-if.
+    if (is_waiting && shown.is_what_if)
+        || right - left < POLL_ROOM * (shown.polls.len() as f64 - 1.0)
+    {
         return;
     }
     let chosen = model
