@@ -16,9 +16,9 @@ use crate::report::{
 };
 
 /// Keeps the report to about 20 MB.
-const MOST_FINDINGS: usize = 300;
-const LONGEST_SIDE: u32 = 720;
-const QUALITY: u8 = 72;
+const MOST_FINDINGS: usize = 200;
+const LONGEST_SIDE: u32 = 640;
+const QUALITY: u8 = 70;
 
 pub fn draw(opened: &[Opened], results: &mut Results, limits: &Limits) {
     let origins = Vec::from_iter(chosen(&Report::new(results, limits)));
