@@ -115,10 +115,18 @@ pub async fn restore() {
 async fn reopen(journal: Rc<Journal>) {
     let files: Rc<dyn Files> = journal.clone();
     let folder = Recording { zips: Vec::new(), path: String::new(), shape: Shape::Session };
-    let is_worth_keeping = journal.name.starts_with(KEPT) && journal.has_images();
+    let is_worth_keeping = journal.name.starts_with(KEPT) && journal.image_count() > 0;
     match is_worth_keeping.then(|| open(&files, &folder, None)) {
+        // Nothing happened in it.
+        Some(Ok(session))
+            if journal.image_count() == 1 && session.timeline().actions.is_empty() =>
+        {
+            _ = journal.delete().await
+        }
         Some(Ok(session)) => {
-            let open = Open::new(journal.name.clone(), session, Origin::Journal(journal));
+            let mut open = Open::new(journal.name.clone(), session, Origin::Journal(journal));
+            // This drops a half-written last line, which more lines must not follow.
+            open.rewrite(|_| Ok(())).inspect_err(|why| notify(Severity::Error, why)).ok();
             workspace::change(|workspace| workspace.library.add(open));
         }
         Some(Err(error)) => {

@@ -2,7 +2,7 @@
 
 use stillframe_core::wait::{Settings, StepReport, WaitPoll, WaitReport};
 
-use stillframe_messages::Study;
+use stillframe_messages::{Key, Study};
 
 use super::Model;
 
@@ -57,9 +57,14 @@ impl Tuning {
 }
 
 impl Model {
+    /// Live recordings come back from storage unasked, so only the one on show is among them.
+    pub fn tunable_runs(&self) -> impl Iterator<Item = &Key> {
+        self.library.iter().filter(|it| !it.stored || Some(&it.key) == self.key()).map(|it| &it.key)
+    }
+
     pub fn start_auto_tune(&mut self) {
-        let keys = self.library.iter().map(|listing| &listing.key);
-        let sessions = keys
+        let sessions = self
+            .tunable_runs()
             .filter(|key| !self.tuning.fits_one_run || Some(*key) == self.key())
             .cloned()
             .collect();

@@ -178,8 +178,8 @@ impl Journal {
         self.images.truncate(whole)
     }
 
-    pub fn has_images(&self) -> bool {
-        !self.places.borrow().is_empty()
+    pub fn image_count(&self) -> usize {
+        self.places.borrow().len()
     }
 
     /// Gives the path to put in a record. Equal images are stored once.
@@ -201,8 +201,10 @@ impl Journal {
 
     pub fn replace_records<'a>(&self, records: impl Iterator<Item = &'a Record>) -> io::Result<()> {
         let lines: String = records.map(Record::to_line).collect();
-        self.lines.truncate(0)?;
-        self.lines.append(lines.as_bytes())
+        // Written over the old lines, as room that was given up might not be had again.
+        self.lines.length.set(0);
+        self.lines.append(lines.as_bytes())?;
+        self.lines.truncate(lines.len() as u64)
     }
 
     pub async fn delete(&self) -> Result<(), JsValue> {

@@ -17,8 +17,9 @@ use crate::{
 
 pub fn section(model: &Model, recording: &Recording) -> Html {
     let is_asked = matches!(model.study, Some(Study::Tune { .. }));
-    let scope = (model.library.len() > 1).then(|| {
-        let label = format!("All {} open runs", model.library.len());
+    let runs = model.tunable_runs().count();
+    let scope = (runs > 1).then(|| {
+        let label = format!("Fit to {runs} runs");
         toggle(
             None,
             &label,
