@@ -5,7 +5,7 @@
 
 pub mod cache;
 pub mod frames;
-pub mod geometry;
-pub mod pixels;
 pub mod timeline;
 pub mod wait;
+
+pub use stillframe_pixels::{self as pixels, geometry};

@@ -3,7 +3,7 @@
 //! Most elements blend two colours, so they vary along one direction, and one correlation does
 //! the work of three.
 
-use crate::pixels::Image;
+use crate::Image;
 
 /// A unit vector of red, green and blue.
 pub type Axis = [f32; 3];

@@ -6,10 +6,7 @@ use super::{
     colors::{Axes, Colors},
     correlate::{Centred, correlate},
 };
-use crate::{
-    geometry::Size,
-    pixels::{Image, image::Pixel, lanes},
-};
+use crate::{Image, geometry::Size, image::Pixel, lanes};
 
 /// The rounding of the FFT in `f32`, as levels of noise on each pixel of the screen. It is several
 /// times what the tests see. The noise matters only at places that are nearly flat.

@@ -3,11 +3,9 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use crate::{
+    Image,
     geometry::Rect,
-    pixels::{
-        Image,
-        lanes::{self, channel_pairs, load},
-    },
+    lanes::{self, channel_pairs, load},
 };
 
 #[derive(Default)]

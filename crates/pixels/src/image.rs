@@ -6,7 +6,8 @@ use crate::geometry::{Rect, Size};
 pub const MAX_PIXELS: u64 = 100_000_000;
 pub const MAX_SIDE: u32 = 65_535;
 
-pub(crate) type Pixel = [u8; 4];
+/// Red, green, blue and alpha.
+pub type Pixel = [u8; 4];
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ImageError {
@@ -82,7 +83,7 @@ impl Image {
     }
 
     /// Whether it has one colour throughout, whatever its alpha.
-    pub(crate) fn is_flat(&self) -> bool {
+    pub fn is_flat(&self) -> bool {
         self.pixels().windows(2).all(|pair| pair[0][..3] == pair[1][..3])
     }
 
@@ -97,17 +98,18 @@ impl Image {
     }
 
     #[inline]
-    pub(crate) fn pixels(&self) -> &[Pixel] {
+    pub fn pixels(&self) -> &[Pixel] {
         self.rgba.as_chunks().0
     }
 
     #[inline]
-    pub(crate) fn row(&self, y: usize) -> &[Pixel] {
+    pub fn row(&self, y: usize) -> &[Pixel] {
         let width = self.size.width as usize;
         &self.pixels()[y * width..][..width]
     }
 
-    pub(crate) fn rows_in(&self, rect: Rect) -> impl Iterator<Item = &[Pixel]> {
+    /// The box must lie within the image.
+    pub fn rows_in(&self, rect: Rect) -> impl Iterator<Item = &[Pixel]> {
         let columns = rect.x as usize..rect.right() as usize;
         (rect.y..rect.bottom()).map(move |y| &self.row(y as usize)[columns.clone()])
     }

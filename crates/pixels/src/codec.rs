@@ -2,11 +2,8 @@
 
 use std::{fmt::Display, io::Cursor};
 
-use image::{
-    ImageDecoder,
-    codecs::{jpeg::JpegDecoder, webp::WebPDecoder},
-};
 use png::{BitDepth, ColorType, Transformations};
+use stillframe_photo::{Codec, Samples};
 
 use super::{
     image::{Image, ImageError, Pixel},
@@ -24,10 +21,10 @@ pub enum Format {
 impl Format {
     /// Told from a file's first 12 bytes.
     pub fn of(bytes: &[u8]) -> Option<Self> {
-        match image::guess_format(bytes).ok()? {
-            image::ImageFormat::Png => Some(Self::Png),
-            image::ImageFormat::Jpeg => Some(Self::Jpeg),
-            image::ImageFormat::WebP => Some(Self::WebP),
+        match bytes {
+            [0x89, b'P', b'N', b'G', ..] => Some(Self::Png),
+            [0xff, 0xd8, 0xff, ..] => Some(Self::Jpeg),
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some(Self::WebP),
             _ => None,
         }
     }
@@ -55,8 +52,8 @@ impl Header {
         let file = Cursor::new(bytes);
         let (width, height) = match format {
             Format::Png => png::Decoder::new(file).read_header_info().map_err(damaged)?.size(),
-            Format::Jpeg => JpegDecoder::new(file).map_err(damaged)?.dimensions(),
-            Format::WebP => WebPDecoder::new(file).map_err(damaged)?.dimensions(),
+            Format::Jpeg => Codec::Jpeg.dimensions(bytes).map_err(damaged)?,
+            Format::WebP => Codec::WebP.dimensions(bytes).map_err(damaged)?,
         };
         let size = Size::new(width, height);
         Image::check_size(size)?;
@@ -68,12 +65,14 @@ impl Image {
     /// Decodes a PNG (to the bytes that pngjs gives), a JPEG or a WebP.
     pub fn decode(bytes: &[u8]) -> Result<Self, ImageError> {
         let Header { format, size } = Header::read(bytes)?;
-        let file = Cursor::new(bytes);
+        let photo = |codec: Codec| {
+            let Samples { channels, bytes } = codec.decode(bytes).map_err(damaged)?;
+            Ok(to_rgba(bytes, channels))
+        };
         let rgba = match format {
             Format::Png => decode_png(bytes, size).map_err(damaged),
-            Format::Jpeg if is_cut_short(bytes) => Err(damaged("the JPEG has no end marker")),
-            Format::Jpeg => JpegDecoder::new(file).and_then(decode_photo).map_err(damaged),
-            Format::WebP => WebPDecoder::new(file).and_then(decode_photo).map_err(damaged),
+            Format::Jpeg => photo(Codec::Jpeg),
+            Format::WebP => photo(Codec::WebP),
         };
         Self::from_rgba(size, rgba?)
     }
@@ -94,22 +93,6 @@ impl Image {
 
 fn damaged(cause: impl Display) -> ImageError {
     ImageError::Damaged(cause.to_string().trim_end_matches(['.', '\n']).to_owned())
-}
-
-/// The JPEG decoder would fill in the missing part with grey, and say nothing. The end marker must
-/// follow the last scan, as a thumbnail has one of its own.
-fn is_cut_short(jpeg: &[u8]) -> bool {
-    const START_OF_SCAN: [u8; 2] = [0xff, 0xda];
-    const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
-    let last = jpeg.array_windows().rfind(|marker| [START_OF_SCAN, END_OF_IMAGE].contains(marker));
-    last != Some(&END_OF_IMAGE)
-}
-
-fn decode_photo(decoder: impl ImageDecoder) -> image::ImageResult<Vec<u8>> {
-    let color = decoder.color_type();
-    let mut samples = vec![0; decoder.total_bytes() as usize];
-    decoder.read_image(&mut samples)?;
-    Ok(to_rgba(samples, color.channel_count().into()))
 }
 
 fn decode_png(bytes: &[u8], size: Size) -> Result<Vec<u8>, png::DecodingError> {

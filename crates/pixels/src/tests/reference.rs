@@ -1,8 +1,8 @@
 //! The kernels written as plainly as they can be.
 
 use crate::{
+    Image,
     geometry::{Rect, Size},
-    pixels::Image,
 };
 
 pub fn score(screen: &Image, crop: &Image, x: u32, y: u32) -> f64 {

@@ -1,10 +1,14 @@
 //! Images, and the kernels that compare, shrink and search them.
+//!
+//! This is part of the core, which exports it. It is a crate so that it alone can be built for speed
+//! where the rest is built for size.
 
 mod anti_aliasing;
 mod changes;
 mod codec;
 mod diff;
 mod diff_image;
+pub mod geometry;
 mod image;
 mod lanes;
 mod locate;
@@ -20,6 +24,6 @@ pub use self::{
     codec::{Format, Header},
     diff::{Comparison, Diff, DiffError, DiffOptions, changes, compare, diff},
     diff_image::{DiffStyle, diff_image},
-    image::{Image, ImageError, MAX_PIXELS, MAX_SIDE},
+    image::{Image, ImageError, MAX_PIXELS, MAX_SIDE, Pixel},
     locate::{CropTooLarge, HeatMap, Match, ScoreMap, locate, score_at},
 };

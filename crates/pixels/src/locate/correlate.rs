@@ -9,11 +9,9 @@ use super::{
     fft::{Complex, Fft, transpose},
 };
 use crate::{
+    Image,
     geometry::{Rect, Size},
-    pixels::{
-        Image,
-        lanes::{self, RUN, channels, load, padded_run},
-    },
+    lanes::{self, RUN, channels, load, padded_run},
 };
 
 /// A larger crop is taken in pieces, which bounds the memory that a tile takes.

@@ -1,9 +1,6 @@
 //! The quick search for an unchanged copy of a crop, which no other place can beat.
 
-use crate::{
-    geometry::Size,
-    pixels::{Image, image::Pixel, lanes::RUN},
-};
+use crate::{Image, geometry::Size, image::Pixel, lanes::RUN};
 
 /// The first copy in reading order. `None` also where near copies make looking too costly.
 pub fn first_copy(screen: &Image, crop: &Image, places: Size) -> Option<(u32, u32)> {
