@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Rect, Size};
+use crate::{
+    geometry::{Rect, Size},
+    order::Order,
+};
 
 pub const CELL_SIDE: u32 = 16;
 
@@ -131,7 +134,7 @@ impl Changes {
             }
         }
         let mut regions: Vec<Region> = groups.into_iter().flatten().collect();
-        regions.sort_by_key(|region| std::cmp::Reverse(region.pixels));
+        regions.order_by_key(|region| std::cmp::Reverse(region.pixels));
         regions
     }
 }

@@ -17,7 +17,10 @@ use self::{
     score::Scorer,
 };
 use super::image::Image;
-use crate::geometry::{Rect, Size};
+use crate::{
+    geometry::{Rect, Size},
+    order::Order,
+};
 
 /// The most that the colour directions which are not correlated may add to a ceiling.
 const COLOR_SLACK: f64 = 0.05;
@@ -152,7 +155,7 @@ impl<'a> ScoreMap<'a> {
                 peaks.extend(Some(self.exact(index)).filter(|found| found.score >= floor));
             }
         }
-        peaks.sort_by(|a, b| b.score.total_cmp(&a.score));
+        peaks.order_by(|a, b| b.score.total_cmp(&a.score));
         peaks
     }
 
@@ -208,7 +211,7 @@ impl<'a> ScoreMap<'a> {
                 found.extend(high.map(|(index, _)| index).filter(|&index| keep(index)));
             }
         }
-        found.sort_by(|&a, &b| self.ceilings[b].total_cmp(&self.ceilings[a]));
+        found.order_by(|&a, &b| self.ceilings[b].total_cmp(&self.ceilings[a]));
         found
     }
 
