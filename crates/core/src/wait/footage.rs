@@ -87,6 +87,15 @@ impl Footage {
         self.index_at(t).map(|index| &self.shots[index])
     }
 
+    /// Whether all that is known from `from` to `to` is a single screenshot of a changing screen.
+    /// Seeing it twice is no evidence of stillness.
+    pub fn is_one_look(&self, from: f64, to: f64) -> bool {
+        let index = self.index_at(to).filter(|&index| self.index_at(from) == Some(index));
+        index
+            .and_then(|index| self.shots.get(index..index + 2))
+            .is_some_and(|pair| pair[0].frame.look && pair[0].frame.image != pair[1].frame.image)
+    }
+
     /// Whether the last frame before `t` is only a guess at what a screenshot would have shown.
     /// `end` is when the step's footage would stop had all of it been captured.
     pub fn is_blind_at(&self, t: f64, end: f64) -> bool {

@@ -98,11 +98,11 @@ impl Stage<'_> {
         };
         let latency_ms = plan.latency_ms;
         let mut wait = self.begin(meter, plan)?;
-        let (mut elapsed, mut next) = (0.0, wait.next());
+        let (mut elapsed, mut seen_at, mut next) = (0.0, span.start, wait.next());
         while let Next::Look { after_ms } = next {
             elapsed += after_ms + latency_ms;
             // Had this wait gone on, the next action would not have happened.
-            let seen_at = (span.start + on_footage(elapsed)).min(span.horizon.next_down());
+            seen_at = (span.start + on_footage(elapsed)).min(span.horizon.next_down());
             let look = Look { t: span.start + elapsed, ..self.look_at(seen_at) };
             next = wait.observe_after(meter, look, elapsed)?;
             let is_blind = wait.plan.screen && footage.is_blind_at(seen_at, span.to);
@@ -110,6 +110,12 @@ impl Stage<'_> {
                 poll.blind |= is_blind;
                 poll.t = span.start + on_footage(elapsed);
             }
+        }
+        if let Some(last) = still_since(&wait.polls)
+            .filter(|&since| footage.is_one_look(since, seen_at))
+            .and(wait.polls.last_mut())
+        {
+            last.blind = true;
         }
         Ok(Run {
             basis: Basis::Simulated,
@@ -199,6 +205,17 @@ impl Stage<'_> {
             plan: Some(wait.plan),
         }))
     }
+}
+
+/// The time of the poll from which a wait that ended took the screen to be still.
+fn still_since(polls: &[WaitPoll]) -> Option<f64> {
+    let (last, earlier) = polls.split_last()?;
+    let is_start = |poll: &&WaitPoll| poll.steady.is_none_or(|steady| steady.changed.is_some());
+    earlier
+        .iter()
+        .rfind(is_start)
+        .map(|poll| poll.t)
+        .filter(|_| last.status.consecutive_frames_stable)
 }
 
 fn compare_with_sdk(wait: &Wait, action: &Action, reported: Option<Complete>) -> Vec<String> {

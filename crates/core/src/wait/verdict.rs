@@ -49,7 +49,7 @@ pub(super) fn judge(run: &Run, hindsight: &Hindsight, settings: &Settings) -> Ju
     };
     let verdict = match timed_out {
         // A screenshot that cannot be read is no evidence that nothing changed.
-        Some(_) if is_blind && run.disagreements.is_empty() => return unknown,
+        Some(_) if is_blind => return unknown,
         Some(complete) => timeout_verdict(complete),
         None if ended - latest > settings.slow_ms => Verdict::Slow,
         None => Verdict::Ok,

@@ -38,6 +38,12 @@ fn a_step_that_ends_between_two_screenshots_is_unknown() {
 }
 
 #[test]
+fn one_screenshot_seen_twice_is_not_a_still_screen() {
+    let film = Film::of(loading(3000.0)).looked_at(every(700));
+    assert_eq!(film.report(&Settings::steady()).what_if.verdict, Verdict::Unknown);
+}
+
+#[test]
 fn a_gap_is_not_a_still_screen() {
     let mut film = Film::of(in_two_stages(3000.0));
     film.timeline.gaps.push(2200.0);
