@@ -29,7 +29,9 @@ test("the HTML report works from a file, and labels stay text", async ({ page },
   await expect(finding).toContainText("before the screen was ready");
   await expect(finding.locator("code:visible")).toHaveText("stillframe ./run-1 --step 1");
   await finding.getByText("1 more run").click();
-  const widths = await finding.locator("img:visible").evaluateAll((all) => all.map((it) => (it as HTMLImageElement).naturalWidth));
+  const widths = await finding
+    .locator("img:visible")
+    .evaluateAll((all) => all.map((it) => (it as HTMLImageElement).naturalWidth));
   expect(widths).toEqual(Array(6).fill(640));
   expect(requests.filter((url) => !url.startsWith("data:"))).toEqual([address]);
 

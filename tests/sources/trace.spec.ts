@@ -19,7 +19,10 @@ function stillframe(...args: string[]) {
 
 // The delays end at different points of the 200 ms for which Playwright holds a frame.
 for (const delay of [1500, 1570, 1640]) {
-  test(`a trace of the spinner gives the page's own ready time (${delay} ms)`, async ({ page, context }, info) => {
+  test(`a trace of the spinner gives the page's own ready time (${delay} ms)`, async ({
+    page,
+    context,
+  }, info) => {
     await page.goto(`${server.demo}?delay=${delay}`);
     await page.locator(".row").first().waitFor();
     await context.tracing.start({ screenshots: true, snapshots: true });
@@ -30,7 +33,9 @@ for (const delay of [1500, 1570, 1640]) {
     await context.tracing.stop({ path: info.outputPath("trace.zip") });
 
     const [{ waits, warnings }] = stillframe("check", info.outputPath("trace.zip")).sessions;
-    expect(waits).toMatchObject([{ command: "click", label: "locator('#spinner')", readyAt: expect.any(Number) }]);
+    expect(waits).toMatchObject([
+      { command: "click", label: "locator('#spinner')", readyAt: expect.any(Number) },
+    ]);
     expect(truth).toBeGreaterThan(delay - 1);
     info.annotations.push({ type: "error in ms", description: String(Math.round(waits[0].readyAt - truth)) });
     expect(Math.abs(waits[0].readyAt - truth)).toBeLessThanOrEqual(250);
@@ -55,12 +60,18 @@ test("a failed run of Playwright Test gives its steps and its failure, but no se
   );
   const runner = join(root, "node_modules/@playwright/test/cli.js");
   const env = { PATH: process.env.PATH, HOME: process.env.HOME };
-  const run = spawnSync(process.execPath, [runner, "test", "-c", "inner.config.mjs"], { cwd: info.outputDir, env });
+  const run = spawnSync(process.execPath, [runner, "test", "-c", "inner.config.mjs"], {
+    cwd: info.outputDir,
+    env,
+  });
   expect(String(run.stdout)).toContain("1 failed");
 
   stillframe("convert", info.outputPath("out"), info.outputPath("session"));
   const text = readFileSync(info.outputPath("session", "session.jsonl"), "utf8");
-  const records = text.trim().split("\n").map((line) => JSON.parse(line));
+  const records = text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   const ofType = (type: string) => records.filter((record) => record.type === type);
   expect(text).not.toContain("SECRET");
   expect(records[0].test).toEqual({ file: "shop.test.mjs", name: "signs in" });
@@ -69,5 +80,7 @@ test("a failed run of Playwright Test gives its steps and its failure, but no se
     { command: "fill", label: "locator('#key')", location: "shop.test.mjs:6" },
   ]);
   expect(ofType("network").at(-1).rx).toBeGreaterThan(1000);
-  expect(ofType("end")).toMatchObject([{ passed: false, error: { message: expect.stringContaining("#absent") } }]);
+  expect(ofType("end")).toMatchObject([
+    { passed: false, error: { message: expect.stringContaining("#absent") } },
+  ]);
 });

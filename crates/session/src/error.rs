@@ -13,8 +13,9 @@ pub enum Error {
     Video { file: String, recording: Recording },
     /// A folder or zip of recordings, each of which can be opened from the same files.
     #[error(
-        "{file}: it holds {} recordings. Name one of them, or use `stillframe check` for all.",
-        recordings.len()
+        "{file}: it holds {} recordings, such as {}. Name one, or use `stillframe check` for all.",
+        recordings.len(),
+        recordings.last().map_or("", |recording| &recording.path)
     )]
     Several { file: String, recordings: Vec<Recording> },
     #[error("{file}{}: {cause}. {advice}", line.map_or(String::new(), |n| format!(", line {n}")))]
