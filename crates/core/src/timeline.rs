@@ -22,6 +22,8 @@ pub struct Timeline {
     pub options: Value,
     /// An ISO time.
     pub started_at: Option<String>,
+    /// What wrote or imported the recording.
+    pub producer: Option<String>,
     pub test: Option<Test>,
     pub frames: Vec<Frame>,
     /// When capture stopped. Nothing is known from then until the next frame.

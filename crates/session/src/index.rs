@@ -62,6 +62,7 @@ impl Index {
                 timeline.resolution = header.resolution;
                 timeline.options.clone_from(&header.options);
                 timeline.started_at.clone_from(&header.started_at);
+                timeline.producer.clone_from(&header.producer);
                 timeline.test.clone_from(&header.test);
             }
             &Record::Frame(record::Frame { t, ref image, ref source, lossy, look }) => {

@@ -157,6 +157,8 @@ impl Analyser {
                 command: action.command.clone(),
                 label: action.label.clone(),
                 location: action.location.clone(),
+                is_playwright: (timeline.producer.as_ref())
+                    .is_some_and(|producer| producer.to_ascii_lowercase().contains("playwright")),
                 ready: stage.hindsight.ready.clone(),
                 ambient: stage.hindsight.ambient.clone(),
                 actual: actual.map(&mut explain).transpose()?,

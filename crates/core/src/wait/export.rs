@@ -39,6 +39,9 @@ pub fn export<'a>(
     steps.retain(|report| seen.insert(&report.key));
     steps.sort_by_key(|report| report.step);
 
+    if steps.iter().any(|report| report.is_playwright) {
+        return vec![waiter(settings, &steps, Driver::PLAYWRIGHT)];
+    }
     let mut snippets: Vec<Snippet> = client(settings).into_iter().collect();
     let advice = steps.iter().filter_map(|report| command_advice(settings, report));
     snippets.extend(listing(advice).map(|code| Snippet {
@@ -48,7 +51,7 @@ pub fn export<'a>(
         code,
     }));
     if settings.needs_waiter() {
-        snippets.push(waiter(settings, &steps));
+        snippets.push(waiter(settings, &steps, Driver::TESTDRIVER));
     }
     snippets
 }
@@ -158,7 +161,31 @@ fn argument(command: &str) -> Option<&'static str> {
     }
 }
 
-fn waiter(settings: &Settings, steps: &[&StepReport]) -> Snippet {
+/// What `settle` is used with.
+struct Driver {
+    module: &'static str,
+    target: &'static str,
+    note: &'static str,
+    action: fn(&StepReport) -> String,
+}
+
+impl Driver {
+    const TESTDRIVER: Self = Self {
+        module: "testdriver",
+        target: "testdriver",
+        note: "Leave TestDriver's own redraw off, or both waits run.",
+        action,
+    };
+    const PLAYWRIGHT: Self = Self {
+        module: "playwright",
+        target: "page",
+        note: "Put the step's own call in place of action().",
+        action: |_| "action()".into(),
+    };
+}
+
+fn waiter(settings: &Settings, steps: &[&StepReport], driver: Driver) -> Snippet {
+    let Driver { module, target, note, action } = driver;
     let shared = options(settings.for_step(""));
     let is_notable = |report: &&&StepReport| {
         settings.steps.iter().any(|step| step.step == report.key)
@@ -175,13 +202,9 @@ fn waiter(settings: &Settings, steps: &[&StepReport]) -> Snippet {
         }
         let own = options(own);
         let options = if own == shared { "settings" } else { &own };
-        format!(
-            "{}\nawait settle(testdriver, () => {}, {options});",
-            heading(report),
-            action(report)
-        )
+        format!("{}\nawait settle({target}, () => {}, {options});", heading(report), action(report))
     });
-    let calls = listing(calls).unwrap_or("await settle(testdriver, action, settings);".into());
+    let calls = listing(calls).unwrap_or(format!("await settle({target}, action, settings);"));
     let declaration = if calls.contains(", settings);") {
         format!("const settings = {shared};\n\n")
     } else {
@@ -193,9 +216,7 @@ fn waiter(settings: &Settings, steps: &[&StepReport]) -> Snippet {
         note: "Leave TestDriver's own redraw off, or both waits run. For Playwright, import from \
                \"stillframe/playwright\" and pass the page."
             .into(),
-        code: format!(
-            "import {{ settle }} from \"stillframe/testdriver\";\n\n{declaration}{calls}"
-        ),
+        code: format!("import {{ settle }} from \"stillframe/{module}\";\n\n{declaration}{calls}"),
     }
 }
 

@@ -180,6 +180,8 @@ pub struct StepReport {
     pub command: String,
     pub label: Option<String>,
     pub location: Option<String>,
+    /// Otherwise the test is taken to use TestDriver.
+    pub is_playwright: bool,
     pub ready: Ready,
     pub ambient: Vec<Ambient>,
     /// What really happened, where the recording shows it.
