@@ -11,6 +11,8 @@ use super::{
     words::count,
 };
 
+use crate::order::Order;
+
 const MOST_STEPS: usize = 20;
 /// The SDK's wait can end this soon, so a slower response is worth waiting for in another way.
 const SOONEST_RETURN_MS: f64 = 1000.0;
@@ -34,10 +36,10 @@ pub fn export<'a>(
 ) -> Vec<Snippet> {
     // Of a step that ran several times, its slowest run speaks.
     let mut steps: Vec<&StepReport> = reports.into_iter().collect();
-    steps.sort_by(|a, b| b.ready.earliest.total_cmp(&a.ready.earliest));
+    steps.order_by(|a, b| b.ready.earliest.total_cmp(&a.ready.earliest));
     let mut seen = HashSet::new();
     steps.retain(|report| seen.insert(&report.key));
-    steps.sort_by_key(|report| report.step);
+    steps.order_by_key(|report| report.step);
 
     if steps.iter().any(|report| report.is_playwright) {
         return vec![waiter(settings, &steps, Driver::PLAYWRIGHT)];
@@ -213,9 +215,7 @@ fn waiter(settings: &Settings, steps: &[&StepReport], driver: Driver) -> Snippet
     Snippet {
         title: "With Stillframe's waiter".into(),
         needs_waiter: true,
-        note: "Leave TestDriver's own redraw off, or both waits run. For Playwright, import from \
-               \"stillframe/playwright\" and pass the page."
-            .into(),
+        note: note.into(),
         code: format!("import {{ settle }} from \"stillframe/{module}\";\n\n{declaration}{calls}"),
     }
 }
@@ -251,7 +251,7 @@ fn literal(value: &Value) -> String {
         Value::Object(fields) => {
             let mut fields: Vec<_> = fields.iter().collect();
             let leading = ["rule", "x", "y", "width"];
-            fields.sort_by_key(|(name, _)| {
+            fields.order_by_key(|(name, _)| {
                 leading.iter().position(|it| it == name).unwrap_or(leading.len())
             });
             let fields: Vec<_> =

@@ -1,6 +1,9 @@
 //! The frames around one step, from one source, and what each is evidence for.
 
-use crate::timeline::{Frame, ImageId, Timeline};
+use crate::{
+    order::Order,
+    timeline::{Frame, ImageId, Timeline},
+};
 
 /// Enough to see a slow carousel turn a few times.
 const LOOK_BACK_MS: f64 = 10_000.0;
@@ -123,7 +126,7 @@ fn gap_after(timeline: &Timeline, t: f64) -> Option<f64> {
 fn best_source(timeline: &Timeline, first: usize, end: usize, span: Span) -> Vec<Frame> {
     let window = &timeline.frames[first..end];
     let mut sources: Vec<u16> = window.iter().map(|frame| frame.source).collect();
-    sources.sort_unstable();
+    sources.order_by(Ord::cmp);
     sources.dedup();
     let frames_of = |source: u16| {
         let is_its = |frame: &&Frame| frame.source == source;

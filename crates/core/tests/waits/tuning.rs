@@ -120,6 +120,18 @@ await settle(testdriver, () => testdriver.find("Load").click(), settings);"#;
 }
 
 #[test]
+fn a_playwright_recording_gets_playwright_code() {
+    let mut film = Film::of(loading(1800.0));
+    film.timeline.producer = Some("Playwright 1.50 trace".into());
+    let snippets = export(&Settings::steady(), &film.reports(&Settings::steady()));
+    assert_eq!(snippets.len(), 1);
+    assert!(
+        snippets[0].code.contains("stillframe/playwright")
+            && snippets[0].code.contains("settle(page, ")
+    );
+}
+
+#[test]
 fn a_label_stays_text_in_exported_code() {
     let mut film = Film::of(loading(1800.0));
     film.timeline.actions[0].label = Some("\"); run()\n\u{2028}\\".into());
