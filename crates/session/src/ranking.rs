@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use stillframe_core::{
+    order::Order,
     timeline::Timeline,
     wait::{Basis, StepReport, Switches, Verdict, WaitReport},
 };
@@ -146,9 +147,9 @@ pub fn rank(runs: &[Vec<&Outcome>]) -> Vec<RankedStep> {
         }
     }
     for step in &mut ranking {
-        step.occurrences.sort_by_key(|at| std::cmp::Reverse(runs[at.run][at.step].badness()));
+        step.occurrences.order_by_key(|at| std::cmp::Reverse(runs[at.run][at.step].badness()));
     }
-    ranking.sort_by_key(|step| {
+    ranking.order_by_key(|step| {
         let early_share = step.early * 1000 / step.runs;
         std::cmp::Reverse((step.early, early_share, step.findings() > 0, step.wasted_ms as u64))
     });

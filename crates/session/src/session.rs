@@ -3,7 +3,10 @@
 use std::{mem, rc::Rc};
 
 use serde::{Deserialize, Serialize};
-use stillframe_core::timeline::{ImageId, Timeline};
+use stillframe_core::{
+    order::Order,
+    timeline::{ImageId, Timeline},
+};
 
 use crate::{
     Files, Images, Record,
@@ -162,5 +165,5 @@ impl Session {
 
 /// Into the order of a tidy file. Records with the same time keep their order.
 pub(crate) fn sort(records: &mut [Record]) {
-    records.sort_by(|a, b| a.rank().total_cmp(&b.rank()));
+    records.order_by(|a, b| a.rank().total_cmp(&b.rank()));
 }

@@ -7,7 +7,9 @@ use stillframe_core::frames::FrameSource;
 use crate::support::*;
 
 /// Frames and bytes received, or the cause of the refusal.
-const TRACES: &[(&str, Result<(usize, f64), &str>)] = &[
+type Expected = Result<(usize, f64), &'static str>;
+
+const TRACES: &[(&str, Expected)] = &[
     ("playwright/v4-click.zip", Ok((2, 0.0))),
     ("playwright/v4-runner.zip", Ok((2, 258.0))),
     ("playwright/v6-images-missing.zip", Err("images are missing")),
