@@ -10,7 +10,11 @@ const timeouts = { hover: 2500, focusApplication: 1000 };
 
 test.each(readdirSync(join(corpus, "waits")))("%s replays as the SDK ran it", (name) => {
   const read = (file) => readFileSync(join(corpus, "waits", name, file));
-  const records = read("session.jsonl").toString().trim().split("\n").map((line) => JSON.parse(line));
+  const records = read("session.jsonl")
+    .toString()
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   const latest = (type, t) => records.findLast((record) => record.type === type && record.t <= t);
   const action = latest("action", Infinity);
 
@@ -23,7 +27,7 @@ test.each(readdirSync(join(corpus, "waits")))("%s replays as the SDK ran it", (n
     const testdriver = { timeoutMs: timeouts[action.command] ?? 5000 };
     waiter.configure(JSON.stringify({ rule: "testdriver", screen, network, testdriver }), "");
     waiter.background(...look(action.t - 1));
-    for (let t = action.t, pause = waiter.start(t); pause !== undefined; ) {
+    for (let t = action.t, pause = waiter.start(t); pause !== undefined;) {
       t += pause + latency;
       pause = waiter.observe(...look(t));
     }
