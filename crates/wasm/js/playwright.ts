@@ -9,7 +9,7 @@ import {
   type Subject,
   startRecording,
 } from "./record/recorder.js";
-import { beforeClosing, callerLocations, complain } from "./record/spy.js";
+import { callerLocations, complain } from "./record/spy.js";
 import { type Screenshot, type SettleOptions, type Settled, settleOn } from "./settle.js";
 
 export type { RecordOptions, Recording } from "./record/recorder.js";
@@ -48,8 +48,9 @@ function watch(page: Page, recorder: Recorder): void {
   screen.onTraffic = (counters) => recorder.traffic(counters);
   recorder.traffic(screen.counters());
   steps.attach();
-  for (const closable of [page, page.context(), browser])
-    if (closable) beforeClosing(closable, "close", () => recorder.stop());
+  for (const closable of [page, page.context(), browser]) {
+    if (closable) recorder.finishBefore(closable, "close");
+  }
   page.on("close", () => void recorder.stop());
 
   const stream = async (): Promise<void> => {

@@ -112,7 +112,7 @@ impl Page {
         }
     }
 
-    /// Ends when Chromium or the page dies.
+    /// Ends when Chromium does.
     pub async fn stopped(&self) {
         self.stopped.subscribe().wait_for(|&stopped| stopped).await.ok();
     }

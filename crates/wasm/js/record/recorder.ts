@@ -6,7 +6,7 @@ import type { Counters, Look, Screen, WaitLog, Witness } from "../screen.js";
 import { type RunningTest, type TestContext, type TestResult, isTestContext, runningTest } from "./runner.js";
 import { Sampler } from "./sampler.js";
 import { Secrets } from "./secrets.js";
-import { complain, fromWorkingFolder, harmless } from "./spy.js";
+import { beforeClosing, complain, fromWorkingFolder, harmless } from "./spy.js";
 import { type Entry, SessionWriter } from "./writer.js";
 
 export interface RecordOptions {
@@ -66,6 +66,7 @@ export class Recorder implements Recording, Witness {
   readonly sampler: Sampler;
   /** Whether frames and traffic come as a stream, which single looks add nothing to. */
   isStreaming = false;
+  hasEnded = false;
   /** Run before the last line is written. */
   readonly onStop: (() => unknown)[] = [];
   readonly #writer: SessionWriter;
@@ -77,7 +78,7 @@ export class Recorder implements Recording, Witness {
   #traffic = "";
   #lastFailure: { t: number; error: unknown } | undefined;
   #stopping: Promise<void> | undefined;
-  #hasEnded = false;
+  readonly #closeHooks: (() => void)[] = [];
 
   constructor(
     private readonly subject: Subject,
@@ -118,7 +119,7 @@ export class Recorder implements Recording, Witness {
   }
 
   write(entry: Entry): void {
-    if (!this.#hasEnded) this.#writer.write(entry);
+    if (!this.hasEnded) this.#writer.write(entry);
   }
 
   traffic(network: Counters, at?: number): void {
@@ -208,6 +209,11 @@ export class Recorder implements Recording, Witness {
     };
   }
 
+  /** Ends the session before this method closes what it records. */
+  finishBefore(closable: object, method: string): void {
+    this.#closeHooks.push(beforeClosing(closable, method, () => this.stop()));
+  }
+
   stop(result?: TestResult): Promise<void> {
     return (this.#stopping ??= this.#finish(result).catch(complain));
   }
@@ -228,9 +234,10 @@ export class Recorder implements Recording, Witness {
     this.sampler.stop();
     await Promise.allSettled(this.onStop.map(async (hook) => hook()));
     this.write({ type: "end", t: this.time(), passed, error });
-    this.#hasEnded = true;
+    this.hasEnded = true;
     this.subject.screen.witness = undefined;
     await this.#writer.close();
+    for (const takeBack of this.#closeHooks) takeBack();
     if (hasFailed)
       console.error(`To see why it failed: npx stillframe ${shellWord(fromWorkingFolder(this.path))}`);
   }

@@ -58,15 +58,27 @@ export function spy(object: object | null | undefined, name: string, observer: O
   methods[name] = wrapUnseen(methods[name] as Method, safeObserver);
 }
 
-/** Has a method that closes something wait for the recorder first. */
-export function beforeClosing(object: object, name: string, finish: () => Promise<void>): void {
+type Finish = () => Promise<void>;
+
+const finishesOf = new WeakMap<object, Set<Finish>>();
+
+/**
+ * Has the method that closes an object wait for `finish` first. Returns a function that takes this
+ * back, as a browser outlives many recordings.
+ */
+export function beforeClosing(object: object, name: string, finish: Finish): () => void {
   const methods = object as Record<string, Method | undefined>;
   const close = methods[name];
-  if (!close) return;
-  methods[name] = async (...args) => {
-    await finish();
-    return close.apply(object, args);
-  };
+  const finishes = finishesOf.get(object) ?? new Set();
+  if (close && !finishesOf.has(object)) {
+    finishesOf.set(object, finishes);
+    methods[name] = async (...args) => {
+      await Promise.all([...finishes].map((each) => each()));
+      return close.apply(object, args);
+    };
+  }
+  finishes.add(finish);
+  return () => finishes.delete(finish);
 }
 
 const PACKAGE_FOLDER = fileURLToPath(new URL("..", import.meta.url));

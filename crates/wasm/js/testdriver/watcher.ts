@@ -6,7 +6,7 @@
 import { checksNetwork } from "../core.js";
 import type { Recorder } from "../record/recorder.js";
 import { keysLabel } from "../record/secrets.js";
-import { type Observer, beforeClosing, callerLocations, harmless, spy } from "../record/spy.js";
+import { type Observer, callerLocations, harmless, spy } from "../record/spy.js";
 import type { Picture } from "../record/writer.js";
 import type { Counters } from "../screen.js";
 import {
@@ -99,7 +99,7 @@ export class Watcher {
     });
     // An assertion's cache hit shows nowhere else.
     on("log:narration", (line) => (this.#isAssertCached ||= String(line).includes("⚡ cached")));
-    beforeClosing(client, "disconnect", () => recorder.stop());
+    recorder.finishBefore(client, "disconnect");
   }
 
   #watchCommands(commands: object | null | undefined): object | null | undefined {
@@ -131,7 +131,7 @@ export class Watcher {
   }
 
   #onRequest(request: Fields): ReturnType<Observer> {
-    if (ownRequests.has(request)) return;
+    if (ownRequests.has(request) || this.recorder.hasEnded) return;
     const { recorder } = this;
     if (request.type === "system.network") {
       this.#pauseForNetworkCheck();
