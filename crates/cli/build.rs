@@ -57,6 +57,8 @@ fn build_site(root: &Path, out: &Path) -> Result<(), String> {
     } else {
         None
     };
+    // If this fails, the build below says which crate is missing.
+    Command::new(env::var_os("CARGO").unwrap()).arg("fetch").current_dir(root).status().ok();
     let status =
         site::trunk_build(Command::new("trunk"), root, &out.join("site"), unfetched.is_none())
             // Cargo holds the lock on its own target folder, and the flags it hands us are the host's.

@@ -21,6 +21,7 @@ pub fn program() -> Result<PathBuf> {
     setup::wasm_tools()?;
     setup::trunk()?;
     announce("Building the inspector");
+    run(&mut words("cargo fetch"))?;
     run(&mut site::trunk_build(command("trunk"), root(), &target("site"), true))?;
     announce("Building the program");
     run(words("cargo build --release --package stillframe").env("STILLFRAME_SITE", target("site")))?;

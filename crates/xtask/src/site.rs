@@ -56,7 +56,8 @@ pub fn has_wasm_bindgen(root: &Path) -> bool {
     version_of("wasm-bindgen").is_some_and(|found| found.split(' ').nth(1) == Some(&wanted))
 }
 
-/// Offline, Trunk uses the wasm-bindgen and wasm-opt on `PATH` and downloads nothing.
+/// Offline, Trunk uses the wasm-bindgen and wasm-opt on `PATH` and downloads nothing, not even
+/// crates: run `cargo fetch` first.
 pub fn trunk_build(mut trunk: Command, root: &Path, site: &Path, offline: bool) -> Command {
     trunk.current_dir(root).args(["build", "--release", "--dist"]).arg(site);
     trunk.args(offline.then_some("--offline")).env("PATH", search_path());
