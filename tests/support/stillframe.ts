@@ -40,7 +40,7 @@ export async function watchStart(
   { env = {}, cwd }: { env?: NodeJS.ProcessEnv; cwd?: string },
 ): Promise<Stillframe> {
   const inspectors = mkdtempSync(join(tmpdir(), "stillframe-inspectors-"));
-  const child = spawn(command, [...args, "--no-open"], {
+  const child = spawn(command, [...args, "--no-open", ...(args.includes("--port") ? [] : ["--port", "0"])], {
     cwd,
     env: { ...process.env, STILLFRAME_INSPECTORS: inspectors, ...env },
   });

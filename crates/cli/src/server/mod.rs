@@ -24,9 +24,12 @@ use tokio::net::TcpListener;
 
 use crate::sandbox::Page;
 
+/// A browser keeps live recordings by origin, so the same port finds them again after a restart.
+const USUAL_PORT: u16 = 7845;
+
 #[derive(clap::Args)]
 pub struct Options {
-    /// The port to listen on [default: any free one]
+    /// The port to listen on, or 0 for any [default: 7845, or any if that is taken]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Print the inspector's address without opening a browser
@@ -57,10 +60,7 @@ pub struct Content {
 #[tokio::main]
 pub async fn run(options: Options, content: Content) -> Result<()> {
     let stop_requested = stop_signal()?;
-    let port = options.port.unwrap_or(0);
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-        .await
-        .with_context(|| format!("cannot listen on port {port}. Choose another with --port"))?;
+    let listener = listen(options.port).await?;
     let access = Arc::new(Access::new(listener.local_addr()?.port(), options.allow_origin)?);
     let api = Arc::new(Api {
         access: Arc::clone(&access),
@@ -104,6 +104,16 @@ pub async fn run(options: Options, content: Content) -> Result<()> {
         page.close().await;
     }
     outcome
+}
+
+async fn listen(chosen: Option<u16>) -> Result<TcpListener> {
+    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    let port = chosen.unwrap_or(USUAL_PORT);
+    match bind(port).await {
+        Err(_) if chosen.is_none() => bind(0).await,
+        bound => bound,
+    }
+    .with_context(|| format!("cannot listen on port {port}. Choose another with --port"))
 }
 
 #[cfg(unix)]

@@ -36,7 +36,8 @@ export class Secrets {
       .replace(/(\w:\/\/)(?:[^\s/]*@)?([^\s?#;"']*)[^\s"']*/g, "$1$2")
       .replace(/\b(Bearer|Basic) [\w.~+/=-]{8,}/g, "$1 [secret]")
       .replace(/[\w+=-]{24,}/g, (word) => (/\d/.test(word) ? "[secret]" : word))
-      .slice(0, LONGEST_TEXT);
+      .slice(0, LONGEST_TEXT)
+      .toWellFormed();
   }
 }
 
