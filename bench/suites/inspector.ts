@@ -148,7 +148,7 @@ async function live(): Promise<string[]> {
   await inspector.mouse.move(1900, 1060);
   const lastPushedAt = await pushed;
   await inspector.keyboard.press("Space");
-  await inspector.keyboard.press("End");
+  await inspector.locator(".caption", { hasText: `of ${LIVE_FRAMES}` }).waitFor();
   await inspector.locator(".hover-values", { hasText: /Its diff[\d.]+ %/ }).waitFor();
   await inspector.getByRole("progressbar").waitFor({ state: "hidden" });
   const behind = performance.now() - lastPushedAt;

@@ -100,7 +100,7 @@ test("the timeline shows values under the pointer and zooms, and the screen zoom
   const tracks = await boxOf(page.locator("#tracks"));
   const time = async () => (await page.locator(".hover-values dd").first().innerText()).replace("0:", "");
   await page.mouse.move(tracks.x + tracks.width * 0.27, tracks.y + tracks.height * 0.9);
-  await expect(page.locator(".hover-values")).toContainText(/Its diff[\d.]+ % · z .*RX.*TX/);
+  await expect(page.locator(".hover-values")).toContainText(/Its diff[\d.]+ % · z .*Trafficnone/);
   await page.mouse.wheel(0, -500);
   await page.mouse.move(tracks.x + tracks.width - 2, tracks.y + tracks.height * 0.9);
   await expect.poll(async () => Number(await time())).toBeLessThan(4.5);

@@ -98,6 +98,8 @@ pub struct Scene {
     pub shows_earlier: bool,
     /// Shrink both as the `testdriver` rule does.
     pub shrunk: bool,
+    /// The device pixels that a picture gets across. A browser scales far down badly.
+    pub shown_width: Option<u32>,
     pub lossy: bool,
     pub screen: stillframe_core::geometry::Size,
     pub overlay: Option<Overlay>,

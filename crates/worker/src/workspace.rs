@@ -36,10 +36,15 @@ pub fn change<T>(change: impl FnOnce(&mut Workspace) -> T) -> T {
     with(change)
 }
 
+/// Whether anything changed since this was last asked.
+pub fn take_change() -> bool {
+    HAS_CHANGED.take()
+}
+
 pub async fn changed() {
     poll_fn(|context| {
         SLEEPER.set(Some(context.waker().clone()));
-        if HAS_CHANGED.take() { Poll::Ready(()) } else { Poll::Pending }
+        if take_change() { Poll::Ready(()) } else { Poll::Pending }
     })
     .await;
 }

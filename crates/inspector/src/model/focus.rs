@@ -53,6 +53,8 @@ impl Model {
         let mut scene = Scene {
             current: frame.map(|frame| shot(frame.image())),
             shows_earlier: matches!(view, View::Slider | View::SideBySide),
+            shown_width: Some(self.stage.fitted_width)
+                .filter(|&width| width > 0 && self.stage.camera.is_none()),
             lossy: frame.is_some_and(|frame| frame.is(FrameRow::LOSSY)),
             screen: recording.screen_at(self.playhead),
             ..Scene::default()

@@ -80,6 +80,8 @@ pub struct Stage {
     pub camera: Option<Camera>,
     /// How far the slider's divider is from the middle, as a fraction of the width.
     pub divider_offset: f64,
+    /// Of the fitted screen, in device pixels.
+    pub fitted_width: u32,
     pub tool: Option<Tool>,
     pub sketch: Option<Rect>,
     pub gathering: Option<(Input, Timeout)>,

@@ -95,6 +95,7 @@ fn notices(model: &Model) -> Html {
 pub fn after_render(model: &mut Model) {
     dialogs::open_modally();
     steps::reveal_selection(model);
+    stage::measure(model);
     timeline::draw(model);
 }
 

@@ -108,11 +108,15 @@ fn row(model: &Model, recording: &Recording, place: usize, entry: Selection) -> 
         },
         Selection::Lookup(index) => {
             recording.lookups.get(index).map_or((None, Mark::PENDING, String::new()), |lookup| {
-                (
-                    Some(Mark::of_lookup(&lookup.verdict)),
-                    Mark::of_lookup(&model.cache.verdict(lookup)),
-                    String::new(),
-                )
+                let verdict = model.cache.verdict(lookup);
+                let detail = match (&verdict.place, &lookup.measurement) {
+                    (Some(place), _) => format!("score {:.2}", place.score),
+                    (_, Some(measured)) => {
+                        format!("{} differs", format::percent(measured.screen_diff * 100.0))
+                    }
+                    _ => String::new(),
+                };
+                (Some(Mark::of_lookup(&lookup.verdict)), Mark::of_lookup(&verdict), detail)
             })
         }
     };

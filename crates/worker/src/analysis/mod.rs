@@ -44,11 +44,24 @@ pub async fn run() {
         let is_unfinished = workspace::with(|workspace| analysis.work(workspace)).is_err();
         let is_painting = analysis.painter.paint().await;
         if is_unfinished || is_painting {
-            breathe().await;
-        } else if analysis.is_holding_back() {
+            take_in_backlog().await; } else if analysis.is_holding_back() {
             crate::live::race(workspace::changed(), TimeoutFuture::new(TICK_MS)).await;
         } else {
             workspace::changed().await;
+        }
+    }
+}
+
+/// The browser lets in one message for each breath. Recording comes before analysis, so this
+/// breathes until a live source has nothing more waiting.
+async fn take_in_backlog() {
+    const MOST_MS: f64 = 250.0;
+    let started = now();
+    workspace::take_change();
+    loop {
+        breathe().await;
+        if !workspace::take_change() || now() - started > MOST_MS {
+            return;
         }
     }
 }

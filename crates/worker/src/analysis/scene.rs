@@ -9,7 +9,7 @@ use stillframe_core::{
     pixels::{DiffOptions, DiffStyle, Image, compare, diff_image, score_at},
     wait::{HeatSearch, Settings},
 };
-use stillframe_messages::{Event, Key, Overlay, Painted, Scene, SceneFacts, Shot, Update};
+use stillframe_messages::{Bitmap, Event, Key, Overlay, Painted, Scene, SceneFacts, Shot, Update};
 
 use super::{pace, paint, tell};
 use crate::{
@@ -59,8 +59,17 @@ struct Draft {
     facts: SceneFacts,
 }
 
-async fn bitmap_of(image: Option<&Image>) -> Option<stillframe_messages::Bitmap> {
+async fn bitmap_of(image: Option<&Image>) -> Option<Bitmap> {
     bitmap::from_image(image?).await
+}
+
+/// A browser's scaling skips pixels from about half size down, which mangles text.
+async fn fitted_bitmap(image: Option<&Image>, scene: &Scene) -> Option<Bitmap> {
+    let Size { width, height } = image?.size();
+    let shown = scene.shown_width.filter(|&shown| shown * 5 < width * 3);
+    let fitted = shown
+        .and_then(|shown| image?.shrink(Size::new(shown, (height * shown).div_ceil(width))).ok());
+    bitmap_of(fitted.as_ref().or(image)).await
 }
 
 impl Painter {
@@ -94,8 +103,12 @@ impl Painter {
         });
         let scene = self.painted.0.clone();
         let painted = Painted {
-            current: bitmap_of(draft.current.as_deref()).await,
-            earlier: bitmap_of(draft.earlier.as_deref().filter(|_| scene.shows_earlier)).await,
+            current: fitted_bitmap(draft.current.as_deref(), &scene).await,
+            earlier: fitted_bitmap(
+                draft.earlier.as_deref().filter(|_| scene.shows_earlier),
+                &scene,
+            )
+            .await,
             overlay: bitmap_of(draft.overlay.as_ref()).await,
             crops: (
                 bitmap_of(draft.crops.0.as_ref()).await,

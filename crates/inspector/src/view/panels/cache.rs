@@ -132,7 +132,7 @@ fn advice(model: &Model, advice: &Advice) -> Html {
     section(
         "Suggested thresholds",
         html! {<>
-            <p>{effect}</p>
+            <p hidden={advice.client.is_none() && advice.calls.len() == 1}>{effect}</p>
             {advice.client.as_ref().map(|client| html! {<>{note("For the client:")}{code(model, &client.code)}</>})}
             {for advice.calls.iter().map(|call| html! {<>{note(&call.reason)}{code(model, &call.code)}</>})}
         </>},

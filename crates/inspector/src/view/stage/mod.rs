@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     app::{act, on},
-    browser::picture::Picture,
+    browser::{document, picture::Picture, window},
     format,
     model::{
         Model,
@@ -45,6 +45,13 @@ pub fn stage(model: &Model, recording: &Recording) -> Html {
                 }
             </div>
         </main>
+    }
+}
+
+pub fn measure(model: &mut Model) {
+    if let Ok(Some(screen)) = document().query_selector(".screen") {
+        model.stage.fitted_width =
+            (f64::from(screen.client_width()) * window().device_pixel_ratio()) as u32;
     }
 }
 
@@ -83,7 +90,9 @@ fn viewports(model: &Model, recording: &Recording) -> Html {
     let blocky = if stage.scene.shrunk { "blocky" } else { "" };
     let (earlier_name, current_name) = caption::names(model, recording);
     let corner = |class: &'static str, name: &str| html! { <span class={classes!("corner", "clip", class)}>{name}</span> };
-    let current = layer(stage.current.as_ref(), blocky, String::new());
+    let is_heat = matches!(model.view(), View::Motion | View::Scores);
+    let current =
+        layer(stage.current.as_ref(), if is_heat { "backdrop" } else { blocky }, String::new());
     let earlier = |style| layer(stage.earlier.as_ref(), blocky, style);
     let split = (0.5 + stage.divider_offset) * 100.0;
     // The current picture keeps its place in the tree, as its canvas can be in only one.

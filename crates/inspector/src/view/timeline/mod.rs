@@ -131,7 +131,7 @@ fn hover_values(model: &Model, recording: &Recording, x: f64) -> Html {
         .tracks
         .traffic
         .split_at(recording.tracks.traffic.partition_point(|row| row.t < t));
-    if let Some(row) = later.first() {
+    if let Some(row) = later.first().filter(|row| row.from <= t + model.axis().span() / 400.0) {
         let rate = |rate: f32, z| {
             if rate.is_nan() {
                 "unknown".into()
@@ -140,6 +140,8 @@ fn hover_values(model: &Model, recording: &Recording, x: f64) -> Html {
             }
         };
         values.extend([("RX", rate(row.rx, row.rx_z)), ("TX", rate(row.tx, row.tx_z))]);
+    } else if !earlier.is_empty() {
+        values.push(("Traffic", "none".into()));
     }
     values.extend(
         earlier

@@ -39,6 +39,9 @@ pub fn draw(pen: &Pen, model: &Model, recording: &Recording) {
     for (index, step) in
         steps.iter().enumerate().skip(first).take_while(|(_, step)| step.t <= pen.axis.to)
     {
+        if recording.stretch(index).is_some_and(|(_, until)| until < pen.axis.from) {
+            continue;
+        }
         let (left, result) = (pen.x(step.t), recording.result(index));
         let room =
             steps.get(index + 1).map_or(pen.width, |next| pen.x(next.t)) - left.max(0.0) - 10.0;
