@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use stillframe_core::{
     cache::{Advice, LookupReport},
     geometry::Size,
+    order::Order,
     timeline::ImageId,
     wait::{Fragility, Odds, Snippet, StepReport, Tuning},
 };
@@ -58,7 +59,7 @@ impl Recording {
         let mut entries: Vec<_> =
             lookups.map(Selection::Lookup).chain(steps.map(Selection::Step)).collect();
         let time = |entry: &Selection| self.entry(*entry).map_or(0.0, |step| step.t);
-        entries.sort_by(|a, b| time(a).total_cmp(&time(b)));
+        entries.order_by(|a, b| time(a).total_cmp(&time(b)));
         self.entries = entries;
         self.results.resize(self.outline.steps.len(), None);
     }

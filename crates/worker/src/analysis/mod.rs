@@ -44,7 +44,8 @@ pub async fn run() {
         let is_unfinished = workspace::with(|workspace| analysis.work(workspace)).is_err();
         let is_painting = analysis.painter.paint().await;
         if is_unfinished || is_painting {
-            take_in_backlog().await; } else if analysis.is_holding_back() {
+            take_in_backlog().await;
+        } else if analysis.is_holding_back() {
             crate::live::race(workspace::changed(), TimeoutFuture::new(TICK_MS)).await;
         } else {
             workspace::changed().await;
