@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::{
-    build, setup,
+    build,
     shell::{announce, root, run, words},
 };
 
@@ -22,6 +22,8 @@ pub fn typecheck() -> Result<()> {
     run(&mut words("npx --no -- tsc --project bench"))
 }
 
+/// The peers are pinned in `package.json`. A lock file would hold their programs for one platform.
 fn install_peers() -> Result<()> {
-    setup::npm_packages(&root().join("bench"))
+    let mut install = words("npm install --no-package-lock --ignore-scripts --no-audit --no-fund");
+    run(install.current_dir(root().join("bench")))
 }
