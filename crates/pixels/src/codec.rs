@@ -82,10 +82,11 @@ impl Image {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.size().width, self.size().height);
         encoder.set_color(ColorType::Rgba);
-        encoder.set_compression(png::Compression::Fast);
         encoder
             .write_header()
-            .and_then(|mut writer| writer.write_image_data(self.rgba()))
+            .and_then(|mut writer| {
+                writer.write_chunk(png::chunk::IDAT, &screenshot_png::compress(self))
+            })
             .expect("a valid image encodes into memory");
         file
     }

@@ -1,5 +1,7 @@
 //! What the vector kernels share. A function that takes a `Simd` token must be inlined into a
 //! `dispatch!`, or it is compiled without that token's instructions.
+//!
+//! Hot loops use vectors explicitly, as the inspector's build for size vectorises nothing itself.
 
 use fearless_simd::{Level, prelude::*};
 

@@ -1,17 +1,18 @@
-//! A fast path for the PNGs that screenshots are: 8-bit RGB or RGBA, not interlaced.
+//! Fast paths for the PNGs that screenshots are: 8-bit RGB or RGBA, not interlaced.
 //!
 //! A general decoder spends most of its time undoing the Paeth filter, one pixel after another.
 //! In a screenshot most of those pixels repeat the one above or the one before, and this copies
 //! them four at a time. Anything unusual or damaged is left to the general decoder.
 
-use fearless_simd::{dispatch, i16x8, prelude::*, u8x16, u32x4};
+use fearless_simd::{dispatch, i16x8, prelude::*, u8x16, u8x64, u16x8, u32x4};
 
 use super::{
-    image::Pixel,
+    image::{Image, Pixel},
     lanes::{self, RUN},
 };
 use crate::geometry::Size;
 
+const PAETH: u8 = 4;
 /// How far back a deflate stream may refer.
 const WINDOW: usize = 32 * 1024;
 /// Inflated at a time, so that the rows are still in the processor's cache when they are used.
@@ -117,7 +118,14 @@ fn unfilter_with<S: Simd>(
     match filter {
         0 => row.iter_mut().for_each(|pixel| pixel[3] |= outside[3]),
         2 => {
-            for (byte, above) in row.as_flattened_mut().iter_mut().zip(above.as_flattened()) {
+            let ((runs, rest), (runs_above, rest_above)) =
+                (row.as_chunks_mut::<RUN>(), above.as_chunks::<RUN>());
+            for (run, above) in runs.iter_mut().zip(runs_above) {
+                let run = run.as_flattened_mut();
+                (u8x64::from_slice(simd, run) + u8x64::from_slice(simd, above.as_flattened()))
+                    .store_slice(run);
+            }
+            for (byte, above) in rest.as_flattened_mut().iter_mut().zip(rest_above.as_flattened()) {
                 *byte = byte.wrapping_add(*above);
             }
         }
@@ -128,7 +136,7 @@ fn unfilter_with<S: Simd>(
                 left = restore(simd, pixel, predicted);
             }
         }
-        4 => {
+        PAETH => {
             let (mut left, mut corner) = (outside, outside);
             let ((fours, rest), (fours_above, rest_above)) =
                 (row.as_chunks_mut(), above.as_chunks());
@@ -167,16 +175,20 @@ fn paeth_four<S: Simd>(
     }
 }
 
-/// Picks the predictor by two comparisons with one threshold, as stb_image does.
+/// Paeth's predictor, by two comparisons with one threshold, as in stb_image.
+#[inline(always)]
+fn predict<S: Simd>(left: i16x8<S>, corner: i16x8<S>, above: i16x8<S>) -> i16x8<S> {
+    let threshold = (corner + corner + corner - above) - left;
+    let (low, high) = (left.min(above), left.max(above));
+    threshold.simd_gt(low).select(high.simd_gt(threshold).select(corner, low), high)
+}
+
 #[inline(always)]
 fn paeth<S: Simd>(simd: S, left: Pixel, corner: Pixel, above: &[Pixel], row: &mut [Pixel]) {
     let (mut left, mut corner) = (wide(simd, left), wide(simd, corner));
     for (pixel, &above) in row.iter_mut().zip(above) {
         let above = wide(simd, above);
-        let threshold = (corner + corner + corner - above) - left;
-        let (low, high) = (left.min(above), left.max(above));
-        let predicted =
-            threshold.simd_gt(low).select(high.simd_gt(threshold).select(corner, low), high);
+        let predicted = predict(left, corner, above);
         (left, corner) = (restore(simd, pixel, predicted), above);
     }
 }
@@ -193,4 +205,39 @@ fn restore<S: Simd>(simd: S, pixel: &mut Pixel, predicted: i16x8<S>) -> i16x8<S>
     let low_bytes = u32x4::splat(simd, 0x0604_0200).to_bytes();
     *pixel = restored.swizzle_dyn_within_blocks(low_bytes).bitcast::<u32x4<S>>()[0].to_le_bytes();
     restored.bitcast()
+}
+
+/// The contents of an IDAT chunk for RGBA pixels, with the Paeth filter on every row.
+pub fn compress(image: &Image) -> Vec<u8> {
+    let Size { width, height } = image.size();
+    let bytes = width as usize * 4;
+    // Each row has a blank pixel on its left, and is padded to whole vectors.
+    let blank = vec![0; 4 + bytes.next_multiple_of(16)];
+    let (mut above, mut row, mut filtered) = (blank.clone(), blank.clone(), blank);
+    filtered[3] = PAETH;
+    let mut write = || {
+        let mut compressor = fdeflate::Compressor::new(Vec::new())?;
+        for y in 0..height as usize {
+            row[4..][..bytes].copy_from_slice(image.row(y).as_flattened());
+            dispatch!(lanes::level(), simd => filter_row(simd, &above, &row, &mut filtered[4..]));
+            compressor.write_data(&filtered[3..4 + bytes])?;
+            std::mem::swap(&mut above, &mut row);
+        }
+        compressor.finish()
+    };
+    write().expect("writing to memory succeeds")
+}
+
+#[inline(always)]
+fn filter_row<S: Simd>(simd: S, above: &[u8], row: &[u8], filtered: &mut [u8]) {
+    for (at, output) in (0..).step_by(16).zip(filtered.chunks_exact_mut(16)) {
+        let (above, row) = (&above[at..][..20], &row[at..][..20]);
+        let left = u8x16::from_slice(simd, &row[..16]).widen();
+        let corner = u8x16::from_slice(simd, &above[..16]).widen();
+        let up = u8x16::from_slice(simd, &above[4..]).widen();
+        let low: u16x8<S> =
+            predict::<S>(left.0.bitcast(), corner.0.bitcast(), up.0.bitcast()).bitcast();
+        let high = predict::<S>(left.1.bitcast(), corner.1.bitcast(), up.1.bitcast()).bitcast();
+        (u8x16::from_slice(simd, &row[4..]) - low.narrow(high)).store_slice(output);
+    }
 }

@@ -1,6 +1,6 @@
 //! For every place on a screen, a number that the crop's score there does not pass.
 
-use fearless_simd::{dispatch, f64x4, prelude::*};
+use fearless_simd::{dispatch, f32x4, f64x4, prelude::*};
 
 use super::{
     colors::{Axes, Colors},
@@ -49,6 +49,16 @@ struct Terms {
     left_out: f32,
 }
 
+impl Terms {
+    #[inline(always)]
+    fn ceilings<S: Simd>(self, simd: S, sums: [f32; 4], energies: [f32; 4]) -> [f32; 4] {
+        let (sums, energies) = (f32x4::load_array(simd, sums), f32x4::load_array(simd, energies));
+        let ceilings = (sums * self.scale + self.noise) / energies.sqrt() + self.left_out;
+        // A place that is not flat has an energy of at least a half.
+        energies.simd_gt(0.25).select(ceilings, f32x4::splat(simd, 0.0)).to_array()
+    }
+}
+
 /// Red, green, blue and the sum of their squares. Their totals are integers that `f64` holds.
 #[inline(always)]
 fn moments<S: Simd>(simd: S, [r, g, b, _]: Pixel) -> f64x4<S> {
@@ -95,10 +105,12 @@ fn normalise<S: Simd>(simd: S, screen: &Image, crop: Size, terms: Terms, values:
                 window += last - first;
             }
         }
-        for (value, &energy) in row.iter_mut().zip(&energies) {
-            let ceiling = (*value * terms.scale + terms.noise) / energy.sqrt() + terms.left_out;
-            // A place that is not flat has an energy of at least a half.
-            *value = if energy > 0.25 { ceiling } else { 0.0 };
+        let (fours, rest) = row.as_chunks_mut::<4>();
+        for (four, energies) in fours.iter_mut().zip(energies.as_chunks().0) {
+            *four = terms.ceilings(simd, *four, *energies);
+        }
+        for (value, &energy) in rest.iter_mut().zip(energies.as_chunks::<4>().1) {
+            *value = terms.ceilings(simd, [*value; 4], [energy; 4])[0];
         }
     }
 }

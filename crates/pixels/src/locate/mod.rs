@@ -10,13 +10,14 @@ mod correlate;
 mod fft;
 mod score;
 
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use self::{
     colors::{Axes, Colors},
     score::Scorer,
 };
-use super::image::Image;
+use super::{image::Image, lanes};
 use crate::{
     geometry::{Rect, Size},
     order::Order,
@@ -235,11 +236,17 @@ impl<'a> ScoreMap<'a> {
     }
 }
 
-/// Compares bits as integers, which vectorises where `f32::max` does not.
 fn highest(values: &[f32]) -> f32 {
-    let ordered = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
-    let top = values.iter().map(|value| ordered(value.to_bits() as i32)).fold(i32::MIN, i32::max);
-    f32::from_bits(ordered(top) as u32)
+    let (eights, rest) = values.as_chunks::<8>();
+    let top = dispatch!(lanes::level(), simd => {
+        let mut top = f32x8::splat(simd, f32::MIN);
+        for eight in eights {
+            let eight = f32x8::from_slice(simd, eight);
+            top = eight.simd_gt(top).select(eight, top);
+        }
+        top.to_array()
+    });
+    top.iter().chain(rest).fold(f32::MIN, |top, &value| if value > top { value } else { top })
 }
 
 #[cfg(test)]

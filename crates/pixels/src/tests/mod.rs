@@ -217,3 +217,20 @@ fn the_fast_png_path_undoes_every_filter() {
         assert!(!Image::decode(&file).is_ok_and(|decoded| decoded != image), "case {case}");
     }
 }
+
+#[test]
+fn an_encoded_png_is_read_back_by_the_general_decoder() {
+    let mut random = Rng::with_seed(9);
+    for case in 0..200 {
+        let image = any_image(&mut random, Size::new(70, 20), case % 2 == 0);
+        at_every_level(|| {
+            let mut decoder = png::Decoder::new(std::io::Cursor::new(image.encode_png()));
+            decoder.ignore_checksums(false);
+            let (mut reader, mut rgba) =
+                (decoder.read_info().unwrap(), vec![0; image.rgba().len()]);
+            reader.next_frame(&mut rgba).unwrap();
+            reader.finish().unwrap();
+            assert!(rgba == image.rgba(), "case {case}");
+        });
+    }
+}
