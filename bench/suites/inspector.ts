@@ -3,14 +3,12 @@
 import { equal } from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, readdirSync } from "node:fs";
 import type { AddressInfo } from "node:net";
-import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { type Browser, type Page, chromium } from "@playwright/test";
 import { WebSocketServer } from "ws";
 import { chromiumOptions } from "../../tests/support/browsers.ts";
-import { root, startStillframe, startWithoutChromium } from "../../tests/support/stillframe.ts";
+import { compressedSize } from "../../tests/support/site.ts";
+import { startStillframe, startWithoutChromium } from "../../tests/support/stillframe.ts";
 import { ms, table } from "../harness.ts";
 import { corpusPicture, frameOf, tiled } from "../inputs.ts";
 import { longSession } from "../long-session.ts";
@@ -161,13 +159,10 @@ async function live(): Promise<string[]> {
   return [`${kept} of ${LIVE_FRAMES}`, ms(behind)];
 }
 
-const site = process.env.STILLFRAME_SITE ?? join(root, "target/site");
-const files = readdirSync(site, { withFileTypes: true }).filter((entry) => entry.isFile());
-const zipped = files.reduce(
-  (sum, { name }) => sum + gzipSync(readFileSync(join(site, name)), { level: 9 }).length,
-  0,
+table("The inspector's download", ["Files", "gzip"])(
+  "All but the sample",
+  `${Math.round(compressedSize() / 1000)} kB`,
 );
-table("The inspector's download", ["Files", "gzip"])("All but the sample", `${Math.round(zipped / 1000)} kB`);
 
 table("A live screen", ["Stream", "Frames kept", "All analysed after the last"])(
   "1366x768 at 30 a second, scrolling",

@@ -6,6 +6,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { compressedSize, site } from "../support/site.ts";
 import { root } from "../support/stillframe.ts";
 import { runSpinner, viewport } from "./spinner.ts";
 import { type Inspector, expect, flat, test, wait, writeSession } from "./support.ts";
@@ -151,7 +152,6 @@ test("the built site works from a sub-path of a static server, and asks nothing 
   page,
   inspector,
 }) => {
-  const site = process.env.STILLFRAME_SITE ?? join(root, "dist");
   const types: Record<string, string> = {
     js: "text/javascript",
     wasm: "application/wasm",
@@ -173,4 +173,8 @@ test("the built site works from a sub-path of a static server, and asks nothing 
   await expect(inspector.panel).toContainText("spinner was turning");
   expect(requested.filter((address) => !address.startsWith(base))).toEqual([]);
   server.close();
+});
+
+test("the built site is under 1 MB compressed", () => {
+  expect(compressedSize()).toBeLessThan(1_000_000);
 });
