@@ -60,11 +60,10 @@ async function compare(name: string, test: (dir?: string) => Promise<Cost>): Pro
   const files = readdirSync(dir, { recursive: true, encoding: "utf8" });
   const megabytes = files.reduce((sum, file) => sum + statSync(join(dir, file)).size, 0) / RUNS / 1e6;
   rmSync(dir, { recursive: true });
-  const median = (costs: Cost[], figure: keyof Cost): string =>
-    costs
-      .map((cost) => cost[figure])
-      .sort((a, b) => a - b)
-      [RUNS >> 1]?.toFixed(0) ?? "";
+  const median = (costs: Cost[], figure: keyof Cost): number => {
+    const sorted = costs.map((cost) => cost[figure]).sort((a, b) => a - b);
+    return Math.round(sorted[RUNS >> 1] ?? NaN);
+  };
   const change = (figure: keyof Cost): string => `${median(plain, figure)} to ${median(recorded, figure)} ms`;
   console.log(`${name}: time ${change("ms")}, CPU ${change("cpuMs")}, ${megabytes.toFixed(1)} MB a session`);
 }

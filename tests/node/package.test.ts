@@ -73,7 +73,7 @@ test("records a real Playwright test, and npx stillframe opens it", async () => 
     test.use({ launchOptions: ${JSON.stringify(chromiumOptions)}, viewport: { width: 1366, height: 768 } });
     test("loads the orders", async ({ page }, testInfo) => {
       record(page, testInfo);
-      await page.goto("${stillframe.demo}?delay=1200&token=in-the-address");
+      await page.goto("${stillframe.demo}?delay=2000&token=in-the-address");
       await page.waitForSelector(".row");
       await page.keyboard.type("hunter2");
       await settle(page, () => page.click("#fade"));
@@ -91,14 +91,13 @@ test("records a real Playwright test, and npx stillframe opens it", async () => 
   });
   expect(sessionLines(session).at(-1)).toMatchObject({ passed: false });
   expect(sessionLines(session, "action").map(({ command, location }) => `${command} ${location}`)).toEqual(
-    ["goto :6", "type :8", "click :9", "click :10", "screenshot :11"].map((step) =>
-      step.replace(":", "orders.spec.ts:"),
-    ),
+    ["goto :6", "type :8", "click :9", "click :10"].map((step) => step.replace(":", "orders.spec.ts:")),
   );
   expect(sessionLines(session, "frame").filter(({ look, lossy }) => !look && !lossy).length).toBeGreaterThan(
     8,
   );
   expect(sessionLines(session, "network").some(({ pending }) => pending === 1)).toBe(true);
+  expect(sessionLines(session, "lookup")).toMatchObject([{ location: "orders.spec.ts:11" }]);
   expect(sessionText(session)).not.toMatch(/hunter2|in-the-address/);
 
   const [, path] = /npx stillframe (\S+)/.exec(run.output);

@@ -91,6 +91,19 @@ export class Steps {
       this.#running = undefined;
       recorder.commandEnded(error);
       if (error !== undefined) return;
+      if (name === "screenshot") {
+        // It looks at the screen and changes nothing, like an assertion with its cache off.
+        const description = recorder.secrets.scrub(`screenshot of ${target ?? "the page"}`);
+        const sent = { screen: -1 };
+        return recorder.write({
+          type: "lookup",
+          t: recorder.time(),
+          command: "assert",
+          description,
+          location,
+          sent,
+        });
+      }
       recorder.action({
         t: recorder.time(),
         inputAt: recorder.time(call.inputAt ?? call.began),
