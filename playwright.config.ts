@@ -13,7 +13,8 @@ export default defineConfig({
   use: { viewport: { width: 1280, height: 720 }, screenshot: "only-on-failure" },
   projects: [
     { name: "chromium", use: { browserName: "chromium", launchOptions: chromiumOptions } },
-    // This channel drives a stock Firefox, over WebDriver BiDi.
+    // This channel drives a stock Firefox, over WebDriver BiDi. Playwright is held at 1.64, as 1.66
+    // sends a command that Firefox ESR 153 does not know.
     {
       name: "firefox",
       grep: /@firefox/,
