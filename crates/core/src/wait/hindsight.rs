@@ -7,6 +7,7 @@ use super::{
     observed::{Busy, Observed, UNRELATED_MS, find_ambient, find_requests, observe},
     report::{Ambient, Ready},
     steady::BACKGROUND_MS,
+    strays::Strays,
     words::{area, ms, whole},
 };
 use crate::{
@@ -43,13 +44,24 @@ impl Hindsight {
         let screen = timeline.resolution_at(span.start);
         let footage = Footage::of(timeline, step, span);
         let observed = observe(meter, timeline, &footage, span)?;
-        let (masks, ambient) = find_ambient(timeline, &observed, span, screen);
+        let (masks, mut ambient) = find_ambient(timeline, &observed, span, screen);
         let busy = find_requests(timeline, span);
 
-        let is_effect = |change: &&Change| {
-            change.to >= span.input && !masks.iter().any(|mask| mask.explains(change.bounds))
+        let mut effects = observed.changes.clone();
+        effects.retain(|change| !masks.iter().any(|mask| mask.explains(change.bounds)));
+        let strays = Strays {
+            span,
+            screen,
+            footage: &footage,
+            observed: &observed,
+            changes: &effects,
+            busy: (!timeline.network.is_empty()).then_some(&busy),
         };
-        let mut effects: Vec<Change> = observed.changes.iter().filter(is_effect).copied().collect();
+        let strays = strays.find(meter)?;
+        effects.retain(|change| {
+            change.to >= span.input && !strays.iter().any(|it| it.region.contains(change.bounds))
+        });
+        ambient.extend(strays);
         let later = effects.split_off(related(&effects, &busy, span));
         let (ready, endless) = (Ready::default(), None);
         let mut hindsight = Self { span, screen, footage, effects, ambient, busy, ready, endless };

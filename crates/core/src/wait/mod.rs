@@ -26,6 +26,7 @@ mod score;
 mod settings;
 mod stats;
 mod steady;
+mod strays;
 mod testdriver;
 mod tracks;
 mod traffic;

@@ -147,12 +147,12 @@ impl Mask {
 
     pub fn explains(&self, change: Rect) -> bool {
         let bounds = self.bounds;
-        // A clock changes more of its digits at the turn of a minute.
+        // A clock changes more of its digits at the turn of a minute, and a count grows by one.
         let is_same_line = bounds.height <= TEXT_LINE_HEIGHT
             && change.y.abs_diff(bounds.y) <= 4
             && change.bottom().abs_diff(bounds.bottom()) <= 4
             && change.width <= bounds.height * 8
-            && change.intersection(bounds).is_some();
+            && change.intersection(bounds.grown(4)).is_some();
         bounds.grown(4).contains(change) || is_same_line
     }
 
@@ -212,6 +212,11 @@ impl Carets {
         }
         is_caret
     }
+}
+
+/// To within the pixel that rounding adds.
+pub(super) fn is_same_size(a: Rect, b: Rect) -> bool {
+    a.width.abs_diff(b.width) <= 1 && a.height.abs_diff(b.height) <= 1
 }
 
 /// As a clock, a light or a badge is.

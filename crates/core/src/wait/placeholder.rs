@@ -1,4 +1,5 @@
-//! Recognises a screen that says it is still loading: a blank page, or the bars of a skeleton.
+//! Recognises a screen that says it is still loading: a blank page, the bars of a skeleton, or
+//! the grey block where a picture will be.
 
 use std::ops::RangeInclusive;
 
@@ -10,10 +11,12 @@ use crate::{
 /// Columns are sampled this many pixels apart.
 const STRIDE: u32 = 8;
 const BAR_HEIGHT: RangeInclusive<u32> = 6..=40;
+/// The shortest side of a block.
+const SMALLEST_BLOCK: u32 = 80;
 const SHORTEST_BAR: u32 = 32;
 /// Enough to be seen, and less than ink has.
 const BAR_CONTRAST: RangeInclusive<u8> = 5..=130;
-/// One or two grey bars may be anything.
+/// One or two grey bars may be anything, but one block is enough.
 const FEWEST_BARS: usize = 3;
 const MOST_BARS: usize = 256;
 
@@ -66,7 +69,9 @@ impl Placeholders {
     /// Where placeholders have appeared since an earlier screen.
     pub fn since(&self, earlier: &Self) -> Option<Rect> {
         let fresh = self.bars.iter().copied().filter(|bar| !earlier.bars.contains(bar));
-        let skeleton = fresh.clone().reduce(Rect::union).filter(|_| fresh.count() >= FEWEST_BARS);
+        let is_enough = fresh.clone().count() >= FEWEST_BARS
+            || fresh.clone().any(|bar| bar.height >= SMALLEST_BLOCK);
+        let skeleton = fresh.reduce(Rect::union).filter(|_| is_enough);
         skeleton.or(self.blank.filter(|_| earlier.blank.is_none()))
     }
 }
@@ -79,7 +84,7 @@ impl Bar {
         let y = bounds.y + bounds.height / 2;
         let fill = colour(image, bounds.x, y);
         let ends_in_background = |edge: u32, direction: i32| {
-            let reach = (STRIDE + bounds.height / 2) as i32;
+            let reach = (STRIDE + bounds.height.min(*BAR_HEIGHT.end()) / 2) as i32;
             let beyond = (1..=reach).filter_map(|step| edge.checked_add_signed(step * direction));
             let mut colours =
                 beyond.filter(|&x| x < image.size().width).map(|x| colour(image, x, y));
@@ -87,7 +92,7 @@ impl Bar {
             let is_end = |c: &Colour| is_near(*c, self.background) || distance(*c, fill) > contrast;
             colours.find(is_end).is_some_and(|c| is_near(c, self.background))
         };
-        bounds.width >= SHORTEST_BAR.max(bounds.height * 2)
+        bounds.width >= (bounds.height * 2).clamp(SHORTEST_BAR, SMALLEST_BLOCK)
             && ends_in_background(bounds.x, -1)
             && ends_in_background(bounds.right() - 1, 1)
             && (bounds.x..bounds.right()).all(|x| {
@@ -109,7 +114,8 @@ fn slices(image: &Image, x: u32) -> Vec<Bar> {
             continue;
         }
         // The rows next to a bar may be anti-aliased, so the background is read one further out.
-        if BAR_HEIGHT.contains(&(y - top)) && top >= 2 && y + 1 < height && is_grey(fill) {
+        let is_sized = BAR_HEIGHT.contains(&(y - top)) || y - top >= SMALLEST_BLOCK;
+        if is_sized && top >= 2 && y + 1 < height && is_grey(fill) {
             let background = colour(image, x, top - 2);
             let contrast = distance(fill, background);
             let is_plain = |y| distance(colour(image, x, y), background) <= contrast;

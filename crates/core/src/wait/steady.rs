@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::{
     machine::{Look, Status, WaitPoll},
     meter::{Meter, Motion},
-    movers::{BURST_GAP_MS, Carets, Change, Mask, Mover, Movers, is_covered, is_small},
+    movers::{
+        BURST_GAP_MS, Carets, Change, Mask, Mover, Movers, is_covered, is_same_size, is_small,
+    },
     placeholder::Placeholders,
     plan::Plan,
     traffic::{Activity, Traffic},
@@ -54,6 +56,8 @@ pub(super) struct Steady {
     placeholders_now: Rc<Placeholders>,
     movers: Movers,
     masks: Vec<Mask>,
+    /// The masks that a larger change has run over, and may have moved elsewhere.
+    displaced: Vec<Rect>,
     carets: Carets,
     traffic: Traffic,
     first_look: Option<f64>,
@@ -97,13 +101,15 @@ impl Steady {
             self.anchor = Some(sight.image);
         }
         self.placeholders_now = sight.placeholders.clone();
+        self.note_displaced(&sight.motion.regions);
         let mut counted = Vec::new();
         for &region in &sight.motion.regions {
             if self.carets.is_caret(t, region.bounds, sight.motion.grain) {
                 continue;
             }
             self.movers.add(Change { from: self.last_look, to: t, bounds: region.bounds });
-            let is_ambient = self.masks.iter().any(|mask| mask.may_explain(region.bounds));
+            let is_ambient = self.masks.iter().any(|mask| mask.may_explain(region.bounds))
+                || self.displaced.iter().any(|&old| is_same_size(old, region.bounds));
             if !is_ambient && !is_covered(region.bounds, &plan.settings.ignore) {
                 counted.push(region);
             }
@@ -113,6 +119,17 @@ impl Steady {
         self.last_look = t;
         self.movers.forget_before(t - BACKGROUND_MS);
         counted
+    }
+
+    fn note_displaced(&mut self, regions: &[Region]) {
+        for place in self.masks.iter().map(|mask| mask.bounds) {
+            let touching = regions.iter().find(|r| r.bounds.intersection(place).is_some());
+            let Some(region) = touching else { continue };
+            self.displaced.retain(|&old| old != place);
+            if !place.grown(4).contains(region.bounds) {
+                self.displaced.push(place);
+            }
+        }
     }
 
     pub fn background(&mut self, meter: &mut Meter, plan: &Plan, look: Look) -> Result<(), Paused> {
@@ -134,6 +151,7 @@ impl Steady {
         self.has_background = watched >= ENOUGH_BACKGROUND_MS;
         (self.baseline_at, self.placeholder) = (self.last_look, None);
         self.masks.clear();
+        self.displaced.clear();
         for mover in &self.movers.0 {
             if keeps_moving(mover, self.last_look, plan.resolution) {
                 Mask::new(mover.bounds, mover, mover.bursts().count() == 1).join(&mut self.masks);

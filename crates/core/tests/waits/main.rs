@@ -6,6 +6,7 @@ mod field;
 mod recorded;
 mod scenarios;
 mod settings;
+mod strays;
 mod tracks;
 mod tuning;
 mod unseen;

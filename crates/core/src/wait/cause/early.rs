@@ -65,6 +65,9 @@ impl Inquiry<'_> {
             Some(z) => format!(
                 "The diff only fell from {peak} % to {diff} %, but that put z at {z:.2}, which counts as stable."
             ),
+            None if diff == 0.0 && spinner.is_none() => {
+                "It was too faint or too fine to count: the last two polls differed by 0 %.".into()
+            }
             None => format!(
                 "It changed {diff} % of the screen between polls, under the {} % line.",
                 sdk.stable_percent
