@@ -78,6 +78,17 @@ describe("on the demo app", () => {
     await expect.poll(async () => (await client.send({ type: "system.network" })).out.pending).toBe(0);
   });
 
+  test("keeps its frames and screenshots coming through navigations", async () => {
+    await client.send({ type: "stillframe.subscribe" });
+    const other = stillframe.demo.replace("127.0.0.1", "localhost");
+    for (const url of [`${other}?variant=row`, `${stillframe.demo}?variant=banner`]) {
+      await Promise.all([client.send({ type: "stillframe.navigate", url }), client.screenshot()]);
+    }
+    await expect.poll(() => client.evaluate("document.querySelectorAll('.row').length")).toBe(5);
+    const final = Frame.decode(await client.screenshot());
+    await expect.poll(() => diff(Frame.decode(client.frames.at(-1).png), final).pixels).toBe(0);
+  });
+
   test("answers a quick request before a slow one", async () => {
     const slow = client.evaluate("new Promise((resolve) => (globalThis.go = resolve))");
     await client.send({ type: "system.network" });

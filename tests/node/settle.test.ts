@@ -100,6 +100,9 @@ describe.each(["spinner", "skeleton"])("on the demo's %s", { timeout: 120_000 + 
     const testdriver = await new StandInClient().connect(stillframe.sandbox, "delay=300");
     onTestFinished(() => testdriver.disconnect());
     await testdriver.click(buttons.loop);
+    await testdriver.page.evaluate(
+      "new Promise((resolve) => addEventListener('animationiteration', () => resolve()))",
+    );
     expect(await settleClient(testdriver, () => testdriver.click(buttons[name]))).toMatchObject({
       ending: "settled",
     });

@@ -29,8 +29,8 @@ interface Result {
 }
 
 const LOOK_LIMIT_MS = 30_000;
-/** A screen is watched this often before its first action, to learn what moves by itself. */
-const FIRST_LOOKS = 5;
+/** A moving screen is watched this often before its first action, to learn what moves by itself. */
+const FIRST_LOOKS = 10;
 const FIRST_LOOK_INTERVAL_MS = 150;
 
 /** A screen keeps its waiter, which learns from one wait to the next what moves by itself. */
@@ -93,7 +93,7 @@ export async function settleOn<Value>(
   }
 }
 
-/** Looks until two screenshots in a row are the same, at most `most` times. The last is the baseline. */
+/** Looks `most` times, or only twice at a still screen. The last is the baseline. */
 async function lookBefore(
   screen: Screen,
   waiter: Waiter,
@@ -109,7 +109,7 @@ async function lookBefore(
     const isStill =
       previous?.length === baseline.image?.length &&
       (baseline.image ?? []).every((byte, at) => byte === previous?.[at]);
-    if (isStill || looks.length >= most) return { looks, baseline };
+    if ((isStill && looks.length <= 2) || looks.length >= most) return { looks, baseline };
     await sleep(FIRST_LOOK_INTERVAL_MS, signal);
   }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use stillframe_core::geometry::Size;
 use tokio::{
     sync::{Mutex, mpsc, watch},
-    time::{Instant, interval, sleep_until, timeout},
+    time::{Instant, interval, sleep, sleep_until, timeout},
 };
 
 use super::{
@@ -22,6 +22,7 @@ use super::{
 /// Chromium drops frames while it is busy, the last of a burst included, so after this long
 /// without one it is asked for the screen again.
 const REFRESH_AFTER: Duration = Duration::from_millis(120);
+const NAVIGATION_PATIENCE: Duration = Duration::from_secs(2);
 /// A page that is still loading by then is shown as it is.
 const LOAD_LIMIT: Duration = Duration::from_secs(10);
 
@@ -89,8 +90,15 @@ impl Page {
     /// A PNG, in Base64.
     pub async fn screenshot(&self) -> Result<String> {
         let params = json!({ "format": "png", "optimizeForSpeed": true });
-        let mut shot = self.devtools.call("Page.captureScreenshot", params).await?;
-        Ok(serde_json::from_value(shot["data"].take())?)
+        let capture = || self.devtools.call("Page.captureScreenshot", params.clone());
+        let mut shot = capture().await;
+        // Chromium refuses in the middle of a navigation.
+        let began = Instant::now();
+        while shot.is_err() && began.elapsed() < NAVIGATION_PATIENCE {
+            sleep(REFRESH_AFTER).await;
+            shot = capture().await;
+        }
+        Ok(serde_json::from_value(shot?["data"].take())?)
     }
 
     pub async fn evaluate(&self, expression: &str) -> Result<Value> {
@@ -141,6 +149,10 @@ impl Page {
                 }
             };
             let Some(Event { method, params }) = event else { break };
+            // Chromium refuses to start frames in the middle of a navigation.
+            if matches!(&*method, "Page.frameNavigated" | "Page.frameStoppedLoading") {
+                refresh_at = Some(Instant::now() + REFRESH_AFTER);
+            }
             match method.as_str() {
                 "Page.screencastFrame" => {
                     if self.take_frame(&params) {

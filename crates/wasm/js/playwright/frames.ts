@@ -26,8 +26,13 @@ export async function streamFrames(
 
   const start = async (): Promise<void> => {
     const [maxWidth, maxHeight] = screen.resolution();
-    await devtools.send("Page.stopScreencast");
-    if (!isStopped) await devtools.send("Page.startScreencast", { format: "png", maxWidth, maxHeight });
+    try {
+      await devtools.send("Page.stopScreencast");
+      if (!isStopped) await devtools.send("Page.startScreencast", { format: "png", maxWidth, maxHeight });
+    } catch {
+      // Chromium refuses in the middle of a navigation.
+      if (!isStopped) afterBurst.refresh();
+    }
   };
   const writeNewest = (): void => {
     if (newest.isWritten) return;
@@ -44,7 +49,7 @@ export async function streamFrames(
   };
   const afterBurst = setTimeout(() => {
     writeNewest();
-    start().catch(() => {});
+    void start();
   }, REFRESH_AFTER_MS).unref();
 
   devtools.on(
