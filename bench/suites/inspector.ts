@@ -27,21 +27,30 @@ async function megabytes(browser: Browser): Promise<number> {
   return (Math.max(...sizes.trim().split(/\s+/).map(Number)) * 1024) / 1e6;
 }
 
-/** All that the main thread does from one move until the frame that shows it. */
+interface TraceEvent {
+  name: string;
+  pid: number;
+  tid: number;
+  ts: number;
+  dur?: number;
+}
+
+/** All that the main thread does from the start of one display frame to the next, while `move` is repeated. */
 async function mainThreadTime(page: Page, move: (index: number) => Promise<void>): Promise<number> {
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("Performance.enable");
-  const busy = async (): Promise<number> =>
-    (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration")
-      ?.value ?? NaN;
-  const times: number[] = [];
-  for (let index = 0; index < MOVES; index++) {
-    const before = await busy();
-    await move(index);
-    await page.evaluate("new Promise(requestAnimationFrame)");
-    times.push(((await busy()) - before) * 1000);
+  const browser = page.context().browser() as Browser;
+  await browser.startTracing(page, { categories: ["toplevel", "devtools.timeline", "cc"] });
+  for (let index = 0; index < MOVES; index++) await move(index);
+  const events = (JSON.parse(String(await browser.stopTracing())) as { traceEvents: TraceEvent[] }).traceEvents;
+  const main = events.find(({ name }) => name === "FireAnimationFrame");
+  const named = (wanted: string): TraceEvent[] =>
+    events.filter(({ name, pid, tid }) => name === wanted && pid === main?.pid && tid === main.tid);
+  const starts = named("ProxyMain::BeginMainFrame").map(({ ts }) => ts);
+  const frames = new Map<number, number>();
+  for (const { ts, dur = 0 } of named("ThreadControllerImpl::RunTask")) {
+    const frame = starts.filter((start) => start <= ts + dur).length;
+    frames.set(frame, (frames.get(frame) ?? 0) + dur / 1000);
   }
-  return p95(times);
+  return p95([...frames.values()]);
 }
 
 /** From a pointer's move until the selected wait's explanation has changed. */

@@ -122,11 +122,7 @@ test("a live recording outlives a reload and the death of its worker", async ({
   await expect(page.getByText("See why a wait flaked")).toBeVisible();
 });
 
-test("an element boxed on the live screen is scored as the screen changes", async ({
-  page,
-  inspector,
-  launch,
-}) => {
+test("an element boxed on the live screen is scored as the screen changes", async ({ inspector, launch }) => {
   const program = await launch();
   await expect(inspector.liveScreen).toBeVisible();
   await inspector.button("Cache").click();

@@ -24,8 +24,10 @@ impl Picture {
 
     /// Frees the pixels that were shown before.
     pub fn show(&self, bitmap: &ImageBitmap) {
-        self.canvas.set_width(bitmap.width());
-        self.canvas.set_height(bitmap.height());
+        if (self.canvas.width(), self.canvas.height()) != (bitmap.width(), bitmap.height()) {
+            self.canvas.set_width(bitmap.width());
+            self.canvas.set_height(bitmap.height());
+        }
         self.context.transfer_from_image_bitmap(bitmap);
     }
 

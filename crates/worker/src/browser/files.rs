@@ -63,10 +63,11 @@ impl<S> Seek for Stretch<S> {
 impl ReadAt for Place {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         let end = offset + buffer.len() as u64;
-        let bytes = match self {
-            Place::Blob(blob) => blob_range(blob, offset, end),
+        let part = match self {
+            Place::Blob(blob) => blob.slice_with_f64_and_f64(offset as f64, end as f64),
             Place::Served(address) => served_range(address, offset, end),
         };
+        let bytes = part.and_then(|part| FileReaderSync::new()?.read_as_array_buffer(&part));
         let bytes = Uint8Array::new(&bytes.map_err(io_error)?);
         if bytes.length() as usize != buffer.len() {
             return Err(io::Error::other("the file changed after it was opened"));
@@ -76,20 +77,16 @@ impl ReadAt for Place {
     }
 }
 
-fn blob_range(blob: &Blob, from: u64, to: u64) -> Result<JsValue, JsValue> {
-    let part = blob.slice_with_f64_and_f64(from as f64, to as f64)?;
-    Ok(FileReaderSync::new()?.read_as_array_buffer(&part)?.into())
-}
-
-fn served_range(address: &str, from: u64, to: u64) -> Result<JsValue, JsValue> {
+fn served_range(address: &str, from: u64, to: u64) -> Result<Blob, JsValue> {
     let request = XmlHttpRequest::new()?;
     request.open_with_async("GET", address, false)?;
-    request.set_response_type(XmlHttpRequestResponseType::Arraybuffer);
+    // Asked for as a buffer, each response stays in memory several times over until it is collected.
+    request.set_response_type(XmlHttpRequestResponseType::Blob);
     request.set_request_header("Range", &format!("bytes={from}-{}", to - 1))?;
     // The browser's own message would quote the address, which holds the token.
     request.send().map_err(|_| "the stillframe program is no longer running")?;
     match request.status()? {
-        200 | 206 => request.response(),
+        200 | 206 => request.response().map(JsCast::unchecked_into),
         status => Err(format!("the stillframe program answered with status {status}").into()),
     }
 }
