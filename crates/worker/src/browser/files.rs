@@ -68,7 +68,7 @@ impl ReadAt for Place {
             Place::Served(address) => served_range(address, offset, end),
         };
         let bytes = part.and_then(|part| FileReaderSync::new()?.read_as_array_buffer(&part));
-        let bytes = Uint8Array::new(&bytes.map_err(io_error)?);
+        let bytes = Uint8Array::new(&bytes.map_err(io_error)?.into());
         if bytes.length() as usize != buffer.len() {
             return Err(io::Error::other("the file changed after it was opened"));
         }
