@@ -82,7 +82,8 @@ impl Model {
 
     fn apply(&mut self, update: Update) {
         let Some(recording) = &mut self.recording else { return };
-        recording.revision += 1;
+        let is_drawn = !matches!(update, Update::Report(_) | Update::Code(_));
+        recording.revision += u64::from(is_drawn);
         match update {
             Update::Outline(outline) => {
                 let (was_loaded, steps_before) =

@@ -20,6 +20,8 @@ const LOOK_AHEAD_MS: f64 = 5000.0;
 const LONGEST_STEP_MS: f64 = 65_000.0;
 /// Growth is taken in no more often than this, which is 30 times a second.
 const GROWTH_MS: f64 = 33.0;
+/// Each batch of verdicts redraws the timeline, so they are sent no more often than this.
+const RESULTS_MS: f64 = 50.0;
 /// A burst of change this soon after a step is that step's doing.
 const EFFECT_MS: f64 = 1000.0;
 
@@ -45,6 +47,7 @@ pub struct Survey {
     behind: f64,
     outline: Option<Outline>,
     unsent: Vec<StepResult>,
+    flushed_at: f64,
     has_unsent_tracks: bool,
     tracks_due: f64,
 }
@@ -70,7 +73,7 @@ impl Survey {
     }
 
     pub fn is_holding_back(&self) -> bool {
-        self.has_unsent_tracks || self.is_growing
+        self.has_unsent_tracks || self.is_growing || !self.unsent.is_empty()
     }
 
     /// Marks as stale whatever new settings or new records bear on.
@@ -253,6 +256,7 @@ impl Survey {
     fn flush_results(&mut self) {
         if !self.unsent.is_empty() {
             tell(&self.key, Update::Results(std::mem::take(&mut self.unsent)));
+            self.flushed_at = now();
         }
     }
 
@@ -272,6 +276,8 @@ impl Survey {
             self.tracks_due = started + ((now() - started) * 30.0).max(GROWTH_MS);
             self.has_unsent_tracks = false;
         }
-        self.flush_results();
+        if now() - self.flushed_at >= RESULTS_MS {
+            self.flush_results();
+        }
     }
 }
