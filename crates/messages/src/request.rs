@@ -120,7 +120,7 @@ pub enum Overlay {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Study {
     Fragility,
-    Tune { sessions: Vec<Key>, settings: Settings },
+    Tune { sessions: Vec<Key>, settings: Box<Settings> },
     Ranking,
     Compare(Key),
 }

@@ -69,7 +69,8 @@ impl Model {
             .cloned()
             .collect();
         self.studies_asked += 1;
-        self.study = Some(Study::Tune { sessions, settings: self.tuning.settings.clone() });
+        self.study =
+            Some(Study::Tune { sessions, settings: Box::new(self.tuning.settings.clone()) });
         self.recording.iter_mut().for_each(|recording| recording.tuning = None);
     }
 

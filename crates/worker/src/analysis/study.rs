@@ -138,7 +138,7 @@ impl Question {
         let (focus, study) = (&workspace.focus, workspace.focus.study.clone()?);
         let (step, settings) = match &study {
             Study::Fragility => (Some(focus.step?), focus.settings.clone()),
-            Study::Tune { settings, .. } => (None, settings.clone()),
+            Study::Tune { settings, .. } => (None, Settings::clone(settings)),
             Study::Ranking | Study::Compare(_) => (None, Settings::default()),
         };
         Some(Self {
