@@ -1,6 +1,6 @@
 // Moving about in a recording, and tuning its waits.
 
-import { boxOf, expect, test, wait } from "./support.ts";
+import { boxOf, expect, flat, test, wait, writeSession } from "./support.ts";
 
 test("from an early wait, through its cause and a tuned setting, to a good verdict and its code", async ({
   page,
@@ -122,4 +122,31 @@ test("the sample opens on the step that failed, and its runs are ranked and comp
   await expect(inspector.panel).toContainText(/early in \d of 2/);
   await page.getByLabel("Run to compare with").selectOption({ index: 1 });
   await expect(inspector.panel.locator(".parting")).toBeVisible();
+});
+
+test("many sessions open on their ranking, whose first row leads to its step", async ({
+  inspector,
+  launch,
+}) => {
+  await launch(wait("no-change"), wait("staged-load"), wait("hover-tooltip"));
+  await expect(inspector.panel).toContainText("Worst steps of 3 runs");
+  await inspector.panel.locator(".choice").first().click();
+  await expect(inspector.steps).toContainText([/Dashboard link.*early/]);
+});
+
+test("a long analysis can be cancelled and resumed", async ({ page, inspector, launch }, info) => {
+  const frames = Array.from({ length: 3000 }, (_, index) => ({
+    type: "frame",
+    t: index * 50,
+    image: `${index}.png`,
+  }));
+  const images = [flat(20, 1280, 720), flat(200, 1280, 720)];
+  const header = { type: "session", version: 1, name: "long", os: "linux", resolution: [1280, 720] };
+  const files = Object.fromEntries(frames.map(({ image }, index) => [image, images[index % 2]]));
+  await launch(writeSession(info.outputPath("long"), [header, ...frames], files));
+  await expect(inspector.caption).toContainText("of 3,000");
+  await inspector.button("Cancel").click();
+  await expect(page.getByRole("progressbar")).toBeHidden();
+  await inspector.button("Resume the analysis").click();
+  await expect(page.getByRole("progressbar")).toBeVisible();
 });

@@ -24,9 +24,15 @@ pub enum Event {
     Restored,
     /// What the settings in focus change, for the address.
     SettingsJson(String),
-    /// A request to open files is done. The session to show, if any opened.
-    Opened(Option<Key>),
-    TestStarted(Key),
+    /// A request to open files is done. `best` is the session to show.
+    Opened {
+        best: Option<Key>,
+        count: usize,
+    },
+    TestArrived {
+        key: Key,
+        is_running: bool,
+    },
     Connection(Connection),
     Saved(Key, #[serde(with = "serde_wasm_bindgen::preserve")] Blob),
     TestFileKey {

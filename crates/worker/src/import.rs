@@ -58,7 +58,7 @@ pub async fn open_all(files: Vec<InputFile>) {
     }
     post(&Event::Progress(None));
     announce_library();
-    post(&Event::Opened(most_interesting(opened)));
+    post(&Event::Opened { count: opened.len(), best: most_interesting(opened) });
 }
 
 /// The latest run that failed, else the latest.

@@ -94,7 +94,7 @@ pub struct Model {
     pub cache: CacheLab,
     /// Asked for in the Tune panel or the Runs panel.
     pub study: Option<Study>,
-    pub studies_asked: u32,
+    studies_asked: u32,
     pub copied: Option<String>,
 
     /// The session that the address names, until it has opened.
@@ -178,6 +178,11 @@ impl Model {
             .as_ref()
             .is_some_and(|recording| step + 1 == recording.outline.steps.len());
         is_last && self.is_connected() && self.connection.is_waiting
+    }
+
+    pub fn ask(&mut self, study: Option<Study>) {
+        (self.study, self.is_analysis_stopped) = (study, false);
+        self.studies_asked += 1;
     }
 
     pub fn notify(&mut self, severity: Severity, message: impl Into<String>) {

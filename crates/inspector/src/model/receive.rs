@@ -14,15 +14,19 @@ impl Model {
             Event::Ready => self.sources.worker.mark_ready(),
             Event::Crashed(why) => self.recover(&why),
             Event::Notice(notice) => self.notify(notice.severity, notice.message),
-            Event::Library(library) => self.library = library,
+            Event::Library(library) => {
+                self.library = library;
+                self.rest_if_ended();
+            }
             Event::SettingsJson(json) => self.tuning.as_json = json,
             Event::Restored => self.launch(),
-            Event::Opened(key) => self.finish_opening(key),
-            Event::TestStarted(key) => {
+            Event::Opened { best, count } => self.finish_opening(best, count),
+            Event::TestArrived { key, is_running } => {
                 // It never takes the user away from something that they are studying.
                 if self.awaited.as_ref() == Some(&key) {
                     self.show_session(key);
-                } else if !self.has_chosen
+                } else if is_running
+                    && !self.has_chosen
                     && self.awaited.is_none()
                     && self.listing().is_none_or(|it| !it.streaming)
                 {
@@ -44,6 +48,7 @@ impl Model {
                         self.go_live();
                     }
                 }
+                self.rest_if_ended();
             }
             Event::Saved(key, zip) => {
                 let name = self
@@ -77,6 +82,17 @@ impl Model {
             }
             Event::Session(key, update) if Some(&key) == self.key() => self.apply(update),
             Event::Session(..) => {}
+        }
+    }
+
+    /// When a recording stops growing, there is nothing left to follow.
+    fn rest_if_ended(&mut self) {
+        let is_recording = self.connection.state != ConnectionState::Off
+            && self.connection.session.as_ref() == self.key();
+        let has_ended = self.listing().is_some_and(|listing| !listing.streaming) && !is_recording;
+        if self.motion == Motion::Following && has_ended {
+            self.motion = Motion::Still;
+            self.selection.into_iter().for_each(|selection| self.select(selection));
         }
     }
 

@@ -14,6 +14,8 @@ use crate::{
 };
 
 const SAMPLE: [&str; 2] = ["sample/yesterday.zip", "sample/today.zip"];
+/// This many sessions at once open on their ranking.
+const SUITE: usize = 3;
 /// A worker that dies this often within a minute is not started again.
 const MOST_CRASHES: usize = 4;
 
@@ -178,7 +180,7 @@ impl Model {
         });
     }
 
-    pub(super) fn finish_opening(&mut self, key: Option<Key>) {
+    pub(super) fn finish_opening(&mut self, key: Option<Key>, count: usize) {
         if self.sources.replays > 0 {
             self.sources.replays -= 1;
             return;
@@ -190,6 +192,9 @@ impl Model {
             self.sources.send_and_remember(Request::ChoosePage(key.clone(), page));
         }
         self.show_session(key);
+        if count >= SUITE && !self.has_chosen {
+            self.panel = Panel::Runs;
+        }
     }
 
     pub(super) fn listed_awaited(&self) -> Option<Key> {

@@ -68,9 +68,7 @@ impl Model {
             .filter(|key| !self.tuning.fits_one_run || Some(*key) == self.key())
             .cloned()
             .collect();
-        self.studies_asked += 1;
-        self.study =
-            Some(Study::Tune { sessions, settings: Box::new(self.tuning.settings.clone()) });
+        self.ask(Some(Study::Tune { sessions, settings: Box::new(self.tuning.settings.clone()) }));
         self.recording.iter_mut().for_each(|recording| recording.tuning = None);
     }
 

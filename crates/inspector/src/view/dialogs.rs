@@ -126,8 +126,8 @@ fn open() -> Html {
 fn connect(model: &Model) -> Html {
     let failure = model.notices.last().filter(|notice| notice.severity == Severity::Error);
     html! {<>
-        {field("address", "Address", "ws://127.0.0.1:8080/api/sandbox?token=…",
-            "A sandbox WebSocket, a noVNC page or a websockify socket. `stillframe sandbox` prints one.")}
+        {field("address", "Address", "ws://127.0.0.1:7845/api/sandbox?token=…",
+            "A sandbox WebSocket, a noVNC page or a websockify socket. The command “stillframe sandbox” prints one.")}
         {field("secret", "API key, token or password", "If it needs one", "It stays in memory, and is sent to that address alone.")}
         {field("sandbox", "Sandbox id or IP", "If the address serves several", "Not needed for VNC.")}
         {failure.map(|failure| html! { <div role="alert">{callout("bad", Icon::ALERT, &failure.message)}</div> })}

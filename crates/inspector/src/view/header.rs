@@ -115,28 +115,34 @@ fn connection(model: &Model) -> Html {
 }
 
 fn progress(model: &Model) -> Html {
+    if model.is_analysis_stopped
+        && model.progress.as_ref().is_none_or(|it| it.task != Task::Opening)
+    {
+        return button(
+            "small",
+            Icon::PLAY,
+            "Resume the analysis",
+            act(|model| model.is_analysis_stopped = false),
+        );
+    }
     let Some(progress) = &model.progress else { return html! {} };
     let is_opening = progress.task == Task::Opening;
     let label = match progress.task {
         Task::Opening => "Opening".into(),
-        _ if model.is_analysis_stopped => "Analysis stopped".into(),
+
         Task::Analysing if progress.behind > 0.0 => {
             format!("Analysis is {:.0} s behind; nothing is lost", progress.behind / 1000.0)
         }
         Task::Analysing => "Analysing".into(),
         Task::Studying => "Trying every step".into(),
     };
-    let toggle = act(move |model| match is_opening {
+    let cancel = act(move |model| match is_opening {
         true => model.sources.send(Request::CancelImport),
-        false => model.is_analysis_stopped ^= true,
+        false => model.is_analysis_stopped = true,
     });
     html! {<>
         <span class="muted clip">{&label}</span>
         <progress aria-label={label.clone()} value={progress.done.to_string()} />
-        if model.is_analysis_stopped && !is_opening {
-            {icon_button(Icon::PLAY, "Resume", toggle)}
-        } else {
-            {icon_button(Icon::CROSS, "Cancel", toggle)}
-        }
+        {icon_button(Icon::CROSS, "Cancel", cancel)}
     </>}
 }

@@ -22,15 +22,13 @@ pub async fn follow_all(address: String) {
     let mut followed = HashSet::new();
     while let Ok(Some(Message::Text(text))) = list.next().await {
         let listed: Value = serde_json::from_str(&text).unwrap_or_default();
-        let ids = listed["recordings"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|entry| entry["id"].as_u64());
-        for id in ids.filter(|&id| followed.insert(id)) {
+        let entries = listed["recordings"].as_array().into_iter().flatten();
+        let tests =
+            entries.filter_map(|entry| Some((entry["id"].as_u64()?, entry["live"] == true)));
+        for (id, is_running) in tests.filter(|&(id, _)| followed.insert(id)) {
             let address = address.replacen('?', &format!("/{id}?"), 1);
             spawn_local(async move {
-                if let Err(why) = follow(&address, id).await {
+                if let Err(why) = follow(&address, id, is_running).await {
                     notify(Severity::Error, format!("A running test could not be followed. {why}"));
                 }
             });
@@ -38,7 +36,7 @@ pub async fn follow_all(address: String) {
     }
 }
 
-async fn follow(address: &str, id: u64) -> Result<(), String> {
+async fn follow(address: &str, id: u64, is_running: bool) -> Result<(), String> {
     let mut socket = Socket::open(address).await?;
     let parse =
         |line: &str| serde_json::from_str::<Record>(line).map_err(|error| error.to_string());
@@ -52,7 +50,7 @@ async fn follow(address: &str, id: u64) -> Result<(), String> {
     };
     set_growing(true);
     if desktop_tape().is_none() {
-        post(&Event::TestStarted(tape.key.clone()));
+        post(&Event::TestArrived { key: tape.key.clone(), is_running });
     }
     let stream = async {
         while let Some(message) = socket.next().await? {

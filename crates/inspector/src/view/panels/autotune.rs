@@ -70,7 +70,7 @@ fn results(model: &Model, tuning: &Tuning) -> Html {
         html! {
             <button class="choice" aria-pressed={(candidate.settings == model.tuning.settings).to_string()} onclick={apply(candidate)}>
                 <span><b>{title}{": "}</b>{&candidate.label}</span>
-                <span class="note">{&candidate.score.text}{" "}{needs}</span>
+                <span class="note">{&candidate.score.text}{". "}{needs}</span>
             </button>
         }
     };

@@ -52,11 +52,11 @@ pub fn panel(model: &Model, recording: &Recording) -> Html {
 
 fn compare_with(model: &mut Model, choice: usize) {
     let mut others = model.library.iter().filter(|listing| Some(&listing.key) != model.key());
-    model.study = choice
+    let study = choice
         .checked_sub(1)
         .and_then(|place| others.nth(place))
         .map(|other| Study::Compare(other.key.clone()));
-    model.studies_asked += 1;
+    model.ask(study);
     if let Some(recording) = &mut model.recording {
         (recording.comparison, recording.revision) = (None, recording.revision + 1);
     }

@@ -127,7 +127,7 @@ pub fn measurements(pen: &Pen, tracks: &Tracks, is_other_run: bool) {
         if is_other_run { pen.ink("text", 0.3) } else { pen.ink(colour, opacity) }
     };
     let frames = visible(pen, &tracks.frames, |frame| frame.t);
-    let thickness = (pen.width / frames.len().max(1) as f64 / 8.0).clamp(1.0, 3.0).round();
+    let thickness = (pen.width / frames.len().max(1) as f64 / 3.0).clamp(1.0, 3.0).round();
     let frame_bars = |base, value: fn(&FrameRow) -> f32, y: &dyn Fn(f64) -> f64| {
         pen.bars(
             base,
