@@ -1,3 +1,6 @@
+// They read and write a disk.
+#![cfg(not(target_arch = "wasm32"))]
+
 mod chrome;
 mod discovery;
 mod format;
