@@ -1,8 +1,8 @@
 // The inspector in Chromium, on long sessions and on a live screen.
 
 import { equal } from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { type Browser, type Page, chromium } from "@playwright/test";
 import { WebSocketServer } from "ws";
@@ -19,12 +19,14 @@ const viewport = { width: 1920, height: 1080 };
 
 const p95 = (times: number[]): number => times.sort((a, b) => a - b)[Math.floor(times.length * 0.95)] ?? NaN;
 
-/** The resident size of the largest renderer, which holds the page and its worker. */
+/** All that the largest renderer, which holds the page and its worker, has in memory but Chromium's own files. */
 async function megabytes(browser: Browser): Promise<number> {
   const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
-  const ids = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => id);
-  const sizes = execFileSync("ps", ["-o", "rss=", "-p", ids.join(",")], { encoding: "utf8" });
-  return (Math.max(...sizes.trim().split(/\s+/).map(Number)) * 1024) / 1e6;
+  const sizes = processInfo
+    .filter(({ type }) => type === "renderer")
+    .map(({ id }) => [...readFileSync(`/proc/${id}/status`, "utf8").matchAll(/Rss(?:Anon|Shmem):\s+(\d+)/g)])
+    .map((parts) => parts.reduce((sum, [, kilobytes]) => sum + Number(kilobytes), 0));
+  return (Math.max(...sizes) * 1024) / 1e6;
 }
 
 interface TraceEvent {
@@ -40,7 +42,8 @@ async function mainThreadTime(page: Page, move: (index: number) => Promise<void>
   const browser = page.context().browser() as Browser;
   await browser.startTracing(page, { categories: ["toplevel", "devtools.timeline", "cc"] });
   for (let index = 0; index < MOVES; index++) await move(index);
-  const events = (JSON.parse(String(await browser.stopTracing())) as { traceEvents: TraceEvent[] }).traceEvents;
+  const events = (JSON.parse(String(await browser.stopTracing())) as { traceEvents: TraceEvent[] })
+    .traceEvents;
   const main = events.find(({ name }) => name === "FireAnimationFrame");
   const named = (wanted: string): TraceEvent[] =>
     events.filter(({ name, pid, tid }) => name === wanted && pid === main?.pid && tid === main.tid);

@@ -92,7 +92,10 @@ pub fn continue_drag(event: &PointerEvent, is_last: bool) {
     let Ui(shared) = ui();
     let drag = if is_last { shared.drag.take() } else { shared.drag.borrow().clone() };
     if let Some(follow) = drag {
-        update(|model| follow(model, event, is_last));
+        update(|model| {
+            model.is_dragging = !is_last;
+            follow(model, event, is_last);
+        });
     }
 }
 

@@ -75,6 +75,8 @@ pub struct Focus {
     pub visible: (f64, f64),
     /// Analyse nothing but the selected step.
     pub stopped: bool,
+    /// The page needs the processor, so only verdicts that it already shows are renewed.
+    pub is_dragging: bool,
     pub scene: Scene,
     /// Those that the filmstrip lacks, the most wanted last.
     pub thumbnails: Vec<ImageId>,

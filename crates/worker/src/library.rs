@@ -12,9 +12,9 @@ use crate::{
     live::tape::KEPT,
 };
 
-/// Eight frames of 1920x1080.
-const DECODED_BYTES: usize = 64 << 20;
-const MEASURED_BYTES: usize = 96 << 20;
+/// Five frames of 1920x1080.
+const DECODED_BYTES: usize = 40 << 20;
+const MEASURED_BYTES: usize = 80 << 20;
 
 pub enum Origin {
     Files(Rc<dyn Files>, Recording),

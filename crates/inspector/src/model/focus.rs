@@ -39,6 +39,7 @@ impl Model {
             step: self.step(),
             visible: (axis.from, axis.to),
             stopped: self.is_analysis_stopped,
+            is_dragging: self.is_dragging,
             scene: self.scene(recording),
             thumbnails: lacking.copied().collect(),
             studies_asked: self.studies_asked,

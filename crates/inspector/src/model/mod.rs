@@ -69,6 +69,7 @@ pub struct Model {
     pub notices: Vec<Notice>,
     pub dialog: Option<Dialog>,
     pub is_drop_hovering: bool,
+    pub is_dragging: bool,
 
     pub recording: Option<Recording>,
     pub selection: Option<Selection>,
@@ -114,6 +115,7 @@ impl Model {
             notices: Vec::new(),
             dialog: None,
             is_drop_hovering: false,
+            is_dragging: false,
             recording: None,
             selection: None,
             poll: None,

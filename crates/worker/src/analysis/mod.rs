@@ -110,7 +110,7 @@ impl Analysis {
     /// The panel's study and the survey of the whole session take turns, so both move on.
     fn background(&mut self, workspace: &mut Workspace) -> Result<(), Paused> {
         let Some(survey) = &mut self.survey else { return Ok(()) };
-        let study_first = self.slices % 4 < 2;
+        let study_first = self.slices % 4 < 2 && !workspace.focus.is_dragging;
         if study_first {
             self.studies.work(workspace, survey.revision())?;
             self.lookups.work(workspace)?;
@@ -120,7 +120,7 @@ impl Analysis {
         {
             survey.work(open, &workspace.focus)?;
         }
-        if !study_first {
+        if !study_first && !workspace.focus.is_dragging {
             self.lookups.work(workspace)?;
             self.studies.work(workspace, survey.revision())?;
         }

@@ -35,6 +35,7 @@ pub struct Survey {
     frames: Vec<Measured>,
     /// `None` where a step is still to be judged. They are kept without their polls.
     steps: Vec<Option<StepReport>>,
+    was_judged: Vec<bool>,
     reported: Option<usize>,
     /// Goes up whenever the selected step's evidence may have changed.
     revision: u64,
@@ -103,6 +104,7 @@ impl Survey {
         self.frames.truncate(timeline.frames.partition_point(|frame| frame.t < from));
         self.frames.resize(timeline.frames.len(), UNMEASURED);
         self.steps.resize(timeline.actions.len(), None);
+        self.was_judged.resize(timeline.actions.len(), false);
         let first = timeline
             .actions
             .partition_point(|action| action.t <= from - LOOK_AHEAD_MS)
@@ -134,6 +136,9 @@ impl Survey {
     }
 
     pub fn work(&mut self, open: &mut Open, focus: &Focus) -> Result<(), Paused> {
+        if focus.is_dragging {
+            return self.judge_again(open);
+        }
         self.sweep(open, focus.visible)?;
         self.sweep(open, (f64::NEG_INFINITY, f64::INFINITY))?;
         if !std::mem::replace(&mut self.has_opening, true) {
@@ -149,6 +154,21 @@ impl Survey {
         if std::mem::take(&mut self.has_stale_code) {
             tell(&self.key, Update::Code(export(&self.settings, self.steps.iter().flatten())));
         }
+    }
+
+    fn judge_again(&mut self, open: &mut Open) -> Result<(), Paused> {
+        for step in 0..self.steps.len() {
+            if self.was_judged[step] && self.steps[step].is_none() {
+                self.judge(open, step)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, open: &mut Open, step: usize) -> Result<(), Paused> {
+        let report = open.analyser.brief(open.session.timeline(), step, &self.settings)?;
+        self.keep(open, report)?;
+        pace::checkpoint()
     }
 
     /// In time order, so that a step is judged while its frames' measurements are still cached.
@@ -169,9 +189,7 @@ impl Survey {
                     .clamp(frame, last_frame.max(frame));
                 self.measure(open, frame..needed)?;
                 frame = needed;
-                let report = open.analyser.brief(open.session.timeline(), step, &self.settings)?;
-                self.keep(open, report)?;
-                pace::checkpoint()?;
+                self.judge(open, step)?;
             }
         }
         self.measure(open, frame..last_frame)
@@ -207,7 +225,7 @@ impl Survey {
         for wait in report.actual.iter_mut().chain([&mut report.what_if]) {
             wait.polls = Vec::new();
         }
-        (self.steps[step], self.has_stale_code) = (Some(report), true);
+        (self.steps[step], self.was_judged[step], self.has_stale_code) = (Some(report), true, true);
         Ok(())
     }
 
@@ -273,7 +291,7 @@ impl Survey {
                 Update::Tracks(tracks(open.session.timeline(), &self.frames, &self.settings)),
             );
             // The whole of a long session's tracks is sent again, so that happens less often.
-            self.tracks_due = started + ((now() - started) * 30.0).max(GROWTH_MS);
+            self.tracks_due = started + ((now() - started) * 60.0).max(GROWTH_MS);
             self.has_unsent_tracks = false;
         }
         if now() - self.flushed_at >= RESULTS_MS {

@@ -128,12 +128,14 @@ pub fn measurements(pen: &Pen, tracks: &Tracks, is_other_run: bool) {
     };
     let frames = visible(pen, &tracks.frames, |frame| frame.t);
     let thickness = (pen.width / frames.len().max(1) as f64 / 3.0).clamp(1.0, 3.0).round();
+    let lefts: Vec<f64> = frames.iter().map(|frame| pen.x(frame.t)).collect();
     let frame_bars = |base, value: fn(&FrameRow) -> f32, y: &dyn Fn(f64) -> f64| {
         pen.bars(
             base,
             &mut frames
                 .iter()
-                .map(|frame| (pen.x(frame.t), pen.x(frame.t) + thickness, value(frame))),
+                .zip(&lefts)
+                .map(|(frame, &left)| (left, left + thickness, value(frame))),
             y,
         );
     };
