@@ -29,7 +29,8 @@ export interface CorpusLookup {
 }
 
 export const corpusFile = (path: string): Buffer => readFileSync(join(corpus, path));
-export const corpusPairs = (JSON.parse(corpusFile("pixels.json").toString()) as { pairs: CorpusPair[] }).pairs;
+export const corpusPairs = (JSON.parse(corpusFile("pixels.json").toString()) as { pairs: CorpusPair[] })
+  .pairs;
 export const corpusLookups = JSON.parse(corpusFile("cache/cases.json").toString()) as CorpusLookup[];
 
 /** At most `count` of the items, evenly spaced. */
@@ -51,10 +52,18 @@ export function frameOf({ data, width, height }: Picture): Frame {
 
 /** Without alpha, as a browser writes a screenshot. */
 export function pngOf({ data, width, height }: Picture): Buffer {
-  return PNG.sync.write({ data: Buffer.from(data), width, height } as PNG, { colorType: 2, deflateStrategy: 0, deflateLevel: 3 });
+  return PNG.sync.write({ data: Buffer.from(data), width, height } as PNG, {
+    colorType: 2,
+    deflateStrategy: 0,
+    deflateLevel: 3,
+  });
 }
 
-export function drawn(width: number, height: number, level: (x: number, y: number, channel: number) => number): Picture {
+export function drawn(
+  width: number,
+  height: number,
+  level: (x: number, y: number, channel: number) => number,
+): Picture {
   const data = new Uint8ClampedArray(width * height * 4).fill(255);
   for (let index = 0; index < width * height; index++) {
     for (let channel = 0; channel < 3; channel++) {
@@ -66,7 +75,8 @@ export function drawn(width: number, height: number, level: (x: number, y: numbe
 
 /** Repeats the picture to fill another size, starting `down` rows from its top. */
 export function tiled(source: Picture, width: number, height: number, down = 0): Picture {
-  const start = (x: number, y: number): number => (((y + down) % source.height) * source.width + (x % source.width)) * 4;
+  const start = (x: number, y: number): number =>
+    (((y + down) % source.height) * source.width + (x % source.width)) * 4;
   return drawn(width, height, (x, y, channel) => source.data[start(x, y) + channel] ?? 0);
 }
 
@@ -84,19 +94,29 @@ export function noise(seed: number): Picture {
 /** Detail at every scale, and grain, as in a photograph. `pan` moves the view, and the grain is new. */
 export function photo(pan: number): Picture {
   const smooth = (x: number, y: number, cell: number, seed: number): number => {
-    const [left, top, across, down] = [Math.floor(x / cell), Math.floor(y / cell), (x / cell) % 1, (y / cell) % 1];
-    const along = (row: number): number => random(left, row, seed) * (1 - across) + random(left + 1, row, seed) * across;
+    const [left, top, across, down] = [
+      Math.floor(x / cell),
+      Math.floor(y / cell),
+      (x / cell) % 1,
+      (y / cell) % 1,
+    ];
+    const along = (row: number): number =>
+      random(left, row, seed) * (1 - across) + random(left + 1, row, seed) * across;
     return along(top) * (1 - down) + along(top + 1) * down - 0.5;
   };
   return drawn(1366, 768, (x, y, channel) => {
-    const light = smooth(x + pan, y, 60, 1) * 130 + smooth(x + pan, y, 14, 2) * 70 + smooth(x + pan, y, 4, 3) * 40;
+    const light =
+      smooth(x + pan, y, 60, 1) * 130 + smooth(x + pan, y, 14, 2) * 70 + smooth(x + pan, y, 4, 3) * 40;
     return 125 + light + smooth(x + pan, y, 150, 4 + channel) * 110 + random(x, y, 9 + pan + channel) * 8;
   });
 }
 
 /** Pairs unlike the corpus's, each made when it is asked for. */
 export function* otherPairs(): Generator<[name: string, a: Picture, b: Picture]> {
-  const [before, after] = [corpusPicture("cache/zoom-125.cached.png"), corpusPicture("cache/row-inserted.current.png")];
+  const [before, after] = [
+    corpusPicture("cache/zoom-125.cached.png"),
+    corpusPicture("cache/row-inserted.current.png"),
+  ];
   yield ["Full-page scroll", before, tiled(before, before.width, before.height, 100)];
   yield ["4K, rows moved", tiled(before, 3840, 2160), tiled(after, 3840, 2160)];
   yield ["Photo-like, panned", photo(0), photo(12)];

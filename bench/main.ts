@@ -15,8 +15,12 @@ if (unknown !== undefined) {
   process.exit(2);
 }
 
-console.log(`${cpus()[0]?.model}, ${cpus().length} cores, ${process.platform} ${process.arch}, Node ${process.version}`);
+console.log(
+  `${cpus()[0]?.model}, ${cpus().length} cores, ${process.platform} ${process.arch}, Node ${process.version}`,
+);
 for (const name of wanted) {
-  const suite = spawnSync(process.execPath, [...process.execArgv, join(folder, `${name}.ts`)], { stdio: "inherit" });
+  const suite = spawnSync(process.execPath, [...process.execArgv, join(folder, `${name}.ts`)], {
+    stdio: "inherit",
+  });
   if (suite.status !== 0) process.exitCode = 1;
 }

@@ -1,9 +1,24 @@
 // Foreign recordings of any length, with the mix of events that real ones have.
 
 import { randomBytes } from "node:crypto";
-import { closeSync, linkSync, mkdirSync, openSync, writeFileSync, writeSync } from "node:fs";
+import {
+  closeSync,
+  cpSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readdirSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
 import { join } from "node:path";
 import { crc32, deflateRawSync } from "node:zlib";
+import Jimp from "jimp";
+import { corpus } from "../tests/support/stillframe.ts";
+
+export const png = readFileSync(join(corpus, "cache/identical.cached.png"));
+export const jpeg = await (await Jimp.read(png)).resize(400, 225).quality(70).getBufferAsync(Jimp.MIME_JPEG);
 
 const lines = (events: object[]): Buffer =>
   Buffer.from(events.map((event) => JSON.stringify(event)).join("\n"));
@@ -89,4 +104,13 @@ export function screenshots(folder: string, frames: number, png: Buffer): void {
   mkdirSync(folder);
   writeFileSync(join(folder, "0.png"), png);
   for (let index = 1; index < frames; index++) linkSync(join(folder, "0.png"), join(folder, `${index}.png`));
+}
+
+export function corpusSessions(path: string, sessions: number): void {
+  const names = readdirSync(join(corpus, "waits"));
+  for (let index = 0; index < sessions; index++) {
+    cpSync(join(corpus, "waits", names[index % names.length] ?? ""), join(path, String(index)), {
+      recursive: true,
+    });
+  }
 }

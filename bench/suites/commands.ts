@@ -2,14 +2,13 @@
 
 import { equal, notEqual } from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Jimp from "jimp";
-import { corpus, program } from "../../tests/support/stillframe.ts";
+import { program } from "../../tests/support/stillframe.ts";
 import { ms, table } from "../harness.ts";
 import { longSession } from "../long-session.ts";
-import { chromeTrace, playwrightTrace, screenshots } from "../traces.ts";
+import { chromeTrace, corpusSessions, jpeg, playwrightTrace, png, screenshots } from "../traces.ts";
 
 /** A command runs three times, unless that would take longer than this. */
 const REPEAT_FOR_MS = 4000;
@@ -25,8 +24,6 @@ type Work = (size: number) => string[];
 
 const folder = mkdtempSync(join(tmpdir(), "stillframe-bench-"));
 const input = join(folder, "input");
-const png = readFileSync(join(corpus, "cache/identical.cached.png"));
-const jpeg = await (await Jimp.read(png)).resize(400, 225).quality(70).getBufferAsync(Jimp.MIME_JPEG);
 
 function time(args: string[], check: (answer: Answer) => void): number {
   const times: number[] = [];
@@ -65,13 +62,8 @@ function convert(make: (path: string, frames: number, image: Buffer) => void, im
 }
 
 function suite(...options: string[]): Work {
-  const names = readdirSync(join(corpus, "waits"));
   return (sessions) => {
-    for (let index = 0; index < sessions; index++) {
-      cpSync(join(corpus, "waits", names[index % names.length] ?? ""), join(input, String(index)), {
-        recursive: true,
-      });
-    }
+    corpusSessions(input, sessions);
     return ["check", input, ...options];
   };
 }

@@ -25,7 +25,10 @@ const row = table("Diff of decoded frames", ["Change", "Stillframe (wasm)", "@bl
 const classes: number[][] = [];
 for (const kind of ["small", "medium", "large"]) {
   const races: number[][] = [];
-  for (const { a, b } of sample(corpusPairs.filter((pair) => pair.kind === kind), 12)) {
+  for (const { a, b } of sample(
+    corpusPairs.filter((pair) => pair.kind === kind),
+    12,
+  )) {
     races.push(await time(corpusPicture(a), corpusPicture(b)));
   }
   classes.push(meanTimes(races));

@@ -3,10 +3,21 @@ import { createRequire } from "node:module";
 import type * as OpenCv from "@techstark/opencv-js";
 import { type Frame, type Rect, locate } from "stillframe";
 import { compared, meanTimes, race, table } from "../harness.ts";
-import { type Picture, corpusLookups, corpusPicture, drawn, frameOf, noise, photo, tiled } from "../inputs.ts";
+import {
+  type Picture,
+  corpusLookups,
+  corpusPicture,
+  drawn,
+  frameOf,
+  noise,
+  photo,
+  tiled,
+} from "../inputs.ts";
 
 // The module is a thenable that resolves to itself, so it cannot be imported or awaited.
-const cv = createRequire(import.meta.url)("@techstark/opencv-js") as typeof OpenCv & { then(ready: () => void): void };
+const cv = createRequire(import.meta.url)("@techstark/opencv-js") as typeof OpenCv & {
+  then(ready: () => void): void;
+};
 await new Promise<void>((ready) => cv.then(() => ready()));
 
 function matrix(frame: Frame): OpenCv.Mat {
@@ -18,7 +29,12 @@ function matrix(frame: Frame): OpenCv.Mat {
 
 async function time(cached: Picture, box: Rect, current: Picture): Promise<number[]> {
   const [screen, crop] = [frameOf(current), frameOf(cached).crop(box)];
-  const [screenMatrix, cropMatrix, scores, noMask] = [matrix(screen), matrix(crop), new cv.Mat(), new cv.Mat()];
+  const [screenMatrix, cropMatrix, scores, noMask] = [
+    matrix(screen),
+    matrix(crop),
+    new cv.Mat(),
+    new cv.Mat(),
+  ];
   const ours = (): number => locate(screen, crop).score;
   const peer = (): number => {
     cv.matchTemplate(screenMatrix, cropMatrix, scores, cv.TM_CCOEFF_NORMED);
@@ -40,10 +56,14 @@ for (const { cached, current, box, best } of corpusLookups) {
 row(`Corpus, unchanged or moved (${unchanged.length} cases)`, ...compared(meanTimes(unchanged)));
 row(`**Corpus, changed or gone (${changed.length} cases)**`, ...compared(meanTimes(changed)));
 
-const [saved, deleted] = [corpusPicture("cache/identical.cached.png"), corpusPicture("cache/save-becomes-delete.current.png")];
+const [saved, deleted] = [
+  corpusPicture("cache/identical.cached.png"),
+  corpusPicture("cache/save-becomes-delete.current.png"),
+];
 const button = { x: 353, y: 596, width: 112, height: 37 };
 const patch = { x: 500, y: 300, width: 200, height: 120 };
-const stripes = (light: number): Picture => drawn(1366, 768, (_, y) => (y % 8 < 4 ? light : 40 + (y % 4) * (light % 7)));
+const stripes = (light: number): Picture =>
+  drawn(1366, 768, (_, y) => (y % 8 < 4 ? light : 40 + (y % 4) * (light % 7)));
 row("4K, changed", ...compared(await time(saved, button, tiled(deleted, 3840, 2160))));
 row("Photo-like, panned", ...compared(await time(photo(0), patch, photo(12))));
 row("Noise, gone", ...compared(await time(noise(1), patch, noise(2))));

@@ -34,7 +34,11 @@ async function time(before: Buffer, now: Buffer): Promise<number[]> {
   return race(ours, sdk);
 }
 
-const row = table("One poll: PNG bytes, resize, diff", ["Screens", "Stillframe (wasm)", "Jimp, pngjs, pixelmatch"]);
+const row = table("One poll: PNG bytes, resize, diff", [
+  "Screens",
+  "Stillframe (wasm)",
+  "Jimp, pngjs, pixelmatch",
+]);
 const races: number[][] = [];
 for (const { a, b } of sample(corpusPairs, 12)) races.push(await time(corpusFile(a), corpusFile(b)));
 row(`**Corpus (${races.length} pairs)**`, ...compared(meanTimes(races)));

@@ -24,7 +24,9 @@ async function time(a: string, b: string, pixels: number): Promise<number[]> {
     [odiff, a, b, "--antialiasing", "--parsable-stdout"],
     [blazediff, a, b, "--antialiasing"],
   ];
-  const [ours = "", ...peers] = commands.map(([name = "", ...args]) => spawnSync(name, args).stdout.toString());
+  const [ours = "", ...peers] = commands.map(([name = "", ...args]) =>
+    spawnSync(name, args).stdout.toString(),
+  );
   equal((JSON.parse(ours) as { pixels: number }).pixels, pixels);
   // The peers have their own rounding and anti-aliasing test, so their counts are only near.
   for (const output of peers) {
@@ -34,7 +36,9 @@ async function time(a: string, b: string, pixels: number): Promise<number[]> {
 
   const best = commands.map(() => Infinity);
   const timed = (command: string[], index: number) => (): void => {
-    const shell = spawnSync("bash", ["-c", TIMED, "bash", ...command], { env: { ...process.env, LC_ALL: "C" } });
+    const shell = spawnSync("bash", ["-c", TIMED, "bash", ...command], {
+      env: { ...process.env, LC_ALL: "C" },
+    });
     for (const line of shell.stdout.toString().trim().split("\n")) {
       const [start = NaN, end = NaN] = line.split(" ").map(Number);
       best[index] = Math.min(best[index] ?? Infinity, (end - start) * 1000);
@@ -46,7 +50,10 @@ async function time(a: string, b: string, pixels: number): Promise<number[]> {
 
 const row = table("Diff as a whole process", ["Screens", "`stillframe diff`", "odiff", "@blazediff/bin"]);
 const races: number[][] = [];
-for (const { a, b, pixels } of sample(corpusPairs.filter((pair) => pair.kind !== "identical"), 12)) {
+for (const { a, b, pixels } of sample(
+  corpusPairs.filter((pair) => pair.kind !== "identical"),
+  12,
+)) {
   races.push(await time(join(corpus, a), join(corpus, b), pixels));
 }
 row(`**Corpus (${races.length} pairs)**`, ...compared(meanTimes(races)));
