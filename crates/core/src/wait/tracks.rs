@@ -15,7 +15,7 @@ use crate::{
     frames::Paused,
     geometry::{Rect, Size},
     pixels::CELL_SIDE,
-    timeline::{Frame, Timeline},
+    timeline::{Frame, NetworkSample, Timeline},
 };
 
 /// How far back to look for a frame of the same source.
@@ -267,14 +267,26 @@ pub fn z_scores(values: impl IntoIterator<Item = f64>, window: u32) -> Vec<f64> 
     values.into_iter().map(|value| window.push(value)).collect()
 }
 
+/// How long the bytes of one sample usually took.
+fn sampling_interval(samples: &[NetworkSample]) -> f64 {
+    const MOMENT_MS: f64 = 50.0;
+    let gaps = samples.windows(2).map(|pair| pair[1].t - pair[0].t);
+    let usual = median(gaps.filter(|&gap| gap > 0.0)).unwrap_or(0.0);
+    // A source that follows requests and seldom repeats itself reports each change as it comes.
+    let state = |sample: &NetworkSample| (sample.rx, sample.tx, sample.pending);
+    let repeats = samples.windows(2).filter(|pair| state(&pair[0]) == state(&pair[1])).count();
+    let is_pushed =
+        samples.iter().all(|sample| sample.pending.is_some()) && repeats * 4 < samples.len();
+    if is_pushed { usual.min(MOMENT_MS) } else { usual }
+}
+
 /// A point for each network sample.
 pub fn traffic_track(timeline: &Timeline, settings: &Settings) -> Vec<TrafficPoint> {
     let window = || ZWindow::new(settings.testdriver.network_window);
     let (mut rx_window, mut tx_window) = (window(), window());
     let mut points = Vec::with_capacity(timeline.network.len());
     let Some(mut before) = timeline.network.first() else { return points };
-    let gaps = timeline.network.windows(2).map(|pair| pair[1].t - pair[0].t);
-    let usual_gap = median(gaps.filter(|&gap| gap > 0.0)).unwrap_or(0.0);
+    let usual_gap = sampling_interval(&timeline.network);
     for now in &timeline.network {
         if now.t == before.t && !points.is_empty() {
             continue;

@@ -1,5 +1,6 @@
 use stillframe_core::{
     geometry::{Rect, Size},
+    timeline::{NetworkSample, Timeline},
     wait::{BurstSearch, FrameState, HeatSearch, Settings, traffic_track},
 };
 
@@ -64,4 +65,13 @@ fn traffic_is_in_bytes_a_second() {
     assert_eq!((points[1].rx, points[1].tx, points[1].rx_z), (2000.0, Some(100.0), 1.0));
     assert!(points[2].rx_z < 0.0);
     assert_eq!((points[3].from, points[3].rx), (5500.0, 200.0));
+}
+
+#[test]
+fn pushed_traffic_is_not_spread_over_the_silence_before_it() {
+    let sample =
+        |t, tx, pending| NetworkSample { t, rx: 0.0, tx: Some(tx), pending: Some(pending) };
+    let network = vec![sample(0.0, 0.0, 0), sample(2000.0, 500.0, 1), sample(4000.0, 500.0, 0)];
+    let points = traffic_track(&Timeline { network, ..Timeline::default() }, &Settings::default());
+    assert_eq!((points[1].from, points[1].tx), (1950.0, Some(10_000.0)));
 }
