@@ -209,7 +209,7 @@ impl Steady {
         });
         steady.activity = self.activity;
         steady.quiet_ms = elapsed - self.changed_at.unwrap_or(0.0);
-        steady.needed_ms = self.quiet_needed(plan);
+        steady.needed_ms = self.quiet_needed(plan, look.network.is_some());
         // An answer needs a moment to reach the screen.
         let network_due = self.busy_at.map_or(0.0, |busy| busy + settings.quiet_ms / 2.0);
         let due = network_due.max(elapsed - steady.quiet_ms + steady.needed_ms);
@@ -230,10 +230,15 @@ impl Steady {
         Ok((poll, (!is_over).then(|| self.schedule(settings.interval_ms, elapsed, due))))
     }
 
-    fn quiet_needed(&self, plan: &Plan) -> f64 {
+    fn quiet_needed(&self, plan: &Plan, sees_traffic: bool) -> f64 {
         let settings = &plan.settings.steady;
-        // A page that asks for more once it has an answer is loading in stages.
-        let quiet = settings.quiet_ms * if self.traffic.rounds >= 2 { 2.0 } else { 1.0 };
+        let quiet = match (sees_traffic, self.traffic.rounds) {
+            // A still screen may be waiting for an answer, and nothing would tell.
+            (false, _) => settings.quiet_ms * 4.0 / 3.0,
+            // A page that asks for more once it has an answer is loading in stages.
+            (true, 2..) => settings.quiet_ms * 2.0,
+            _ => settings.quiet_ms,
+        };
         match (self.changed_at, self.placeholder) {
             (None, _) if plan.screen => settings.give_up_ms.max(quiet),
             (Some(changed), Some((_, since))) => {

@@ -40,7 +40,10 @@ fn a_step_that_ends_between_two_screenshots_is_unknown() {
 #[test]
 fn one_screenshot_seen_twice_is_not_a_still_screen() {
     let film = Film::of(loading(3000.0)).looked_at(every(700));
-    assert_eq!(film.report(&Settings::steady()).what_if.verdict, Verdict::Unknown);
+    let mut settings = Settings::steady();
+    // With no traffic to go by this makes 600 ms, which fits between two screenshots.
+    settings.steady.quiet_ms = 450.0;
+    assert_eq!(film.report(&settings).what_if.verdict, Verdict::Unknown);
 }
 
 #[test]

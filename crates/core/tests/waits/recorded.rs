@@ -95,7 +95,8 @@ fn a_recorded_settle_is_replayed_with_its_own_settings() {
     film.timeline.actions[0].options = json!({ "settle": options });
     film.timeline.actions[0].events.clear();
     let actual = film.report(&Settings::default()).actual.unwrap();
-    assert_eq!((actual.verdict, actual.ended_ms), (Verdict::Ok, 2700.0));
+    // The film has no traffic, so the quiet time is a third longer.
+    assert_eq!((actual.verdict, actual.ended_ms), (Verdict::Ok, 1800.0 + 1200.0));
     assert_eq!(actual.complete.unwrap().ending(), Ending::Settled);
 }
 

@@ -175,7 +175,7 @@ const STEADY: &[Dial] = &[
         " ms",
         (0.0, 3000.0),
         10.0,
-        "How long the screen must be still after its last change"
+        "How long the screen must be still after its last change; a third more when the network is not watched"
     ),
     dial!(
         steady.give_up_ms,
