@@ -23,6 +23,8 @@ use super::{
 /// without one it is asked for the screen again.
 const REFRESH_AFTER: Duration = Duration::from_millis(120);
 const NAVIGATION_PATIENCE: Duration = Duration::from_secs(2);
+const SCREENSHOT_LIMITS: [Duration; 3] =
+    [Duration::from_secs(2), Duration::from_secs(6), Duration::from_secs(20)];
 /// A page that is still loading by then is shown as it is.
 const LOAD_LIMIT: Duration = Duration::from_secs(10);
 
@@ -90,7 +92,16 @@ impl Page {
     /// A PNG, in Base64.
     pub async fn screenshot(&self) -> Result<String> {
         let params = json!({ "format": "png", "optimizeForSpeed": true });
-        let capture = || self.devtools.call("Page.captureScreenshot", params.clone());
+        let capture = || async {
+            // Chromium never answers one that a change of site overtook.
+            for limit in SCREENSHOT_LIMITS {
+                let call = self.devtools.call("Page.captureScreenshot", params.clone());
+                if let Ok(shot) = timeout(limit, call).await {
+                    return shot;
+                }
+            }
+            bail!("Chromium takes no screenshot. The page may be stuck")
+        };
         let mut shot = capture().await;
         // Chromium refuses in the middle of a navigation.
         let began = Instant::now();
