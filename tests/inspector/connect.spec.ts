@@ -29,7 +29,7 @@ async function startPlainSandbox() {
             : { error: true, errorMessage: `${request.apiKey} is no key` },
         "system.screenshot": () => ({ base64: flat(level).toString("base64") }),
         "system.network": () => ({
-          out: { totalBytesReceived: heard.length * 900, totalBytesSent: heard.length * 70 },
+          out: { totalBytesReceived: level * 900, totalBytesSent: level },
         }),
         rightClick: () => ({ error: true, errorMessage: "no right button" }),
       };

@@ -192,10 +192,11 @@ impl Hindsight {
     fn outlasting(&self, later: &[Change]) -> Option<f64> {
         let horizon = self.span.horizon;
         let answered = self.busy_at(horizon).map(|busy| busy.to).filter(|&to| to > horizon + 150.0);
-        let shows_answer =
-            |to: f64| later.iter().find(|c| c.to >= to - 150.0 && c.from <= to + 400.0);
+        // A change that comes right with the next action may well be that action's.
+        let apart = || later.iter().filter(|change| change.from > horizon + 150.0);
+        let shows_answer = |to: f64| apart().find(|c| c.to >= to - 150.0 && c.from <= to + 400.0);
         if let Some(change) = answered.and_then(shows_answer) {
-            return Some(change.from.max(horizon.next_up()));
+            return Some(change.from);
         }
         let run = self.effects.chunk_by(|a, b| b.from - a.to <= BURST_GAP_MS).last()?;
         let mut last = run[run.len() - 1].to;

@@ -151,6 +151,14 @@ fn motion_or_a_request_that_outlasts_the_next_action_is_early() {
 }
 
 #[test]
+fn open_traffic_does_not_claim_a_change_that_came_with_the_next_action() {
+    let traffic = request(2020.0, 800.0, 3310.0, 9000.0);
+    let mut film = without_redraw(Film::of(in_two_stages(1250.0)).with_traffic(traffic));
+    film.timeline.actions.push(click(3150.0));
+    assert_ne!(film.report(&Settings::default()).headline().verdict, Verdict::Early);
+}
+
+#[test]
 fn the_next_actions_effect_is_not_this_ones() {
     let mut film = without_redraw(Film::of(in_two_stages(1250.0)));
     film.timeline.actions.push(click(3200.0));
