@@ -6,7 +6,7 @@ import { root } from "./stillframe.ts";
 /** The release build of the inspector. */
 export const site = process.env.STILLFRAME_SITE ?? join(root, "target/site");
 
-/** In bytes, without the sample. */
+/** In bytes, all that loads until the first frame shows. */
 export function compressedSize(): number {
   const files = readdirSync(site, { withFileTypes: true }).filter((entry) => entry.isFile());
   return files.reduce(

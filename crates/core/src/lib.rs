@@ -8,4 +8,4 @@ pub mod frames;
 pub mod timeline;
 pub mod wait;
 
-pub use stillframe_pixels::{self as pixels, geometry, order};
+pub use stillframe_pixels::{self as pixels, geometry};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use stillframe_core::{geometry::Rect, timeline::ImageId, wait::Settings};
-use stillframe_session::sandbox::Direction;
+use stillframe_protocol::Direction;
 use web_sys::Blob;
 
 use crate::Key;

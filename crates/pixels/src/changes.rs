@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    geometry::{Rect, Size},
-    order::Order,
-};
+use crate::geometry::{Rect, Size};
 
 pub const CELL_SIDE: u32 = 16;
 
@@ -134,7 +131,7 @@ impl Changes {
             }
         }
         let mut regions: Vec<Region> = groups.into_iter().flatten().collect();
-        regions.order_by_key(|region| std::cmp::Reverse(region.pixels));
+        regions.sort_by_key(|region| std::cmp::Reverse(region.pixels));
         regions
     }
 }

@@ -13,7 +13,6 @@ mod image;
 mod lanes;
 mod locate;
 mod metric;
-pub mod order;
 mod resize;
 mod scan;
 mod screenshot_png;

@@ -14,8 +14,6 @@ use crate::{
     sniff::{self, Content},
 };
 
-use stillframe_core::order::Order;
-
 /// Where one recording is, among some [`Files`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Recording {
@@ -57,7 +55,7 @@ impl Recording {
 pub fn discover(files: &dyn Files) -> Result<Vec<Recording>, Error> {
     let mut paths = files.list().map_err(|error| Error::unreadable(&files.describe(""), &error))?;
     paths.retain(|path| !is_litter(path));
-    paths.order_by(|a, b| natural_order(a, b));
+    paths.sort_by(|a, b| natural_order(a, b));
 
     let mut found = Vec::new();
     let mut traces = BTreeMap::<&str, Vec<String>>::new();
@@ -98,7 +96,7 @@ pub fn discover(files: &dyn Files) -> Result<Vec<Recording>, Error> {
             _ => found.push(Recording::file(path)),
         }
     }
-    images.values_mut().for_each(|paths| paths.order_by(|a, b| natural_order(a, b)));
+    images.values_mut().for_each(|paths| paths.sort_by(|a, b| natural_order(a, b)));
     // Beside real recordings, a lone image is a failure's screenshot or a logo.
     let fewest = if found.is_empty() { 1 } else { 2 };
     images.retain(|_, images| images.len() >= fewest && !is_part_of(&renamed_sessions, &images[0]));
@@ -107,7 +105,7 @@ pub fn discover(files: &dyn Files) -> Result<Vec<Recording>, Error> {
     if found.is_empty() {
         return Err(Error::refused(&files.describe(""), "it holds no recording", KINDS));
     }
-    found.order_by(|a, b| natural_order(&a.path, &b.path));
+    found.sort_by(|a, b| natural_order(&a.path, &b.path));
     Ok(found)
 }
 

@@ -18,7 +18,6 @@ pub mod ranking;
 mod read;
 pub mod record;
 mod redact;
-pub mod sandbox;
 mod session;
 mod sniff;
 mod write;

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use stillframe_core::{
-    order::Order,
     timeline::Timeline,
     wait::{Basis, StepReport, Switches, Verdict, WaitReport},
 };
@@ -147,9 +146,9 @@ pub fn rank(runs: &[Vec<&Outcome>]) -> Vec<RankedStep> {
         }
     }
     for step in &mut ranking {
-        step.occurrences.order_by_key(|at| std::cmp::Reverse(runs[at.run][at.step].badness()));
+        step.occurrences.sort_by_key(|at| std::cmp::Reverse(runs[at.run][at.step].badness()));
     }
-    ranking.order_by_key(|step| {
+    ranking.sort_by_key(|step| {
         let early_share = step.early * 1000 / step.runs;
         std::cmp::Reverse((step.early, early_share, step.findings() > 0, step.wasted_ms as u64))
     });

@@ -127,7 +127,7 @@ fn parse_with_care(line: &[u8]) -> Result<Record, Fault> {
         return Err(Fault::Wrong(format!("the type must be written \"{tidy}\""), MEND));
     }
     drop_zero_fractions(&mut value);
-    serde_json::from_str(&value.to_string()).map_err(wrong)
+    serde_json::from_value(value).map_err(wrong)
 }
 
 /// Some languages write 1366 as `1366.0`.

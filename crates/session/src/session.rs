@@ -3,10 +3,7 @@
 use std::{mem, rc::Rc};
 
 use serde::{Deserialize, Serialize};
-use stillframe_core::{
-    order::Order,
-    timeline::{ImageId, Timeline},
-};
+use stillframe_core::timeline::{ImageId, Timeline};
 
 use crate::{
     Files, Images, Record,
@@ -165,5 +162,5 @@ impl Session {
 
 /// Into the order of a tidy file. Records with the same time keep their order.
 pub(crate) fn sort(records: &mut [Record]) {
-    records.order_by(|a, b| a.rank().total_cmp(&b.rank()));
+    records.sort_by(|a, b| a.rank().total_cmp(&b.rank()));
 }

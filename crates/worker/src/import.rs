@@ -3,7 +3,7 @@
 use std::{cell::Cell, collections::VecDeque, rc::Rc};
 
 use gloo_timers::future::TimeoutFuture;
-use stillframe_core::{cache::cache_key, order::Order};
+use stillframe_core::cache::cache_key;
 use stillframe_messages::{Event, InputFile, Key, Progress, Severity, Task};
 use stillframe_session::{Error, Files, Recording, Shape, discover, open};
 
@@ -95,7 +95,7 @@ pub fn hash_test_file(file: InputFile) -> Result<(), String> {
 
 pub async fn restore() {
     let mut names = Journal::names().await.unwrap_or_default();
-    names.order_by(Ord::cmp);
+    names.sort();
     // The worker from before a reload may take a moment to let go. Another tab never does.
     for pause_ms in [0, 250] {
         if !names.is_empty() {

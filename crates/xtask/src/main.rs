@@ -8,6 +8,7 @@ mod npm;
 mod setup;
 mod shell;
 mod site;
+mod stamp;
 mod verify;
 
 use std::{env, process::ExitCode};

@@ -14,6 +14,7 @@ use crate::{
     setup,
     shell::{announce, empty_folder, root, run, target, words},
     site::WASM_TARGET,
+    stamp::unless_current,
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -26,9 +27,13 @@ pub fn build() -> Result<()> {
     setup::wasm_tools()?;
     setup::npm_packages(root())?;
     announce("Building the npm package");
+    unless_current("npm", "crates/wasm tsconfig.json package-lock.json LICENSE", compile)
+}
+
+fn compile() -> Result<()> {
     let package = target("npm");
     run(&mut words(&format!(
-        "cargo build --package stillframe-wasm --profile npm --target {WASM_TARGET}"
+        "cargo build --package stillframe-wasm --profile wasm --target {WASM_TARGET}"
     )))?;
     empty_folder(&package)?;
     bind_wasm(&package.join("wasm"))?;
@@ -48,7 +53,7 @@ pub fn build() -> Result<()> {
 /// The wasm ends up inside a module, so that it loads at once in Node, in a page and through any
 /// bundler.
 fn bind_wasm(folder: &Path) -> Result<()> {
-    let built = target(WASM_TARGET).join("npm/stillframe_wasm.wasm");
+    let built = target(WASM_TARGET).join("wasm/stillframe_wasm.wasm");
     let mut bindgen =
         words("wasm-bindgen --target web --omit-default-module-path --out-name core --out-dir");
     run(bindgen.arg(folder).arg(built))?;

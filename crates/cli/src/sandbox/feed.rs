@@ -6,7 +6,7 @@ use std::{
 };
 
 use axum::body::Bytes;
-use stillframe_session::sandbox::{PushedFrame, Traffic};
+use stillframe_protocol::{PushedFrame, Traffic};
 use tokio::sync::broadcast;
 
 use super::traffic::Counters;

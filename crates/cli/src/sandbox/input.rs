@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use stillframe_core::geometry::Size;
-use stillframe_session::sandbox::{Button, Direction, Point};
+use stillframe_protocol::{Button, Direction, Point};
 
 use super::{
     devtools::DevTools,

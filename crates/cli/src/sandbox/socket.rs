@@ -7,7 +7,7 @@ use axum::extract::ws::{Message, WebSocket};
 use futures_util::{SinkExt, StreamExt};
 use serde::Serialize;
 use serde_json::{Value, json};
-use stillframe_session::sandbox::{Button, Command, Event, Point, Reply, Request, Screen};
+use stillframe_protocol::{Button, Command, Event, Point, Reply, Request, Screen};
 use tokio::{
     sync::{broadcast::error::RecvError, mpsc},
     task::JoinSet,

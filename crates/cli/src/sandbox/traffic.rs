@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use stillframe_session::sandbox::Traffic;
+use stillframe_protocol::Traffic;
 
 /// Chromium may never report the end of a `no-store` fetch, above all if the page leaves it unread.
 /// So a request also ends with its declared length, and such a fetch after this long a silence.

@@ -12,8 +12,6 @@ use super::{
     settings::{Command, Origin, Thresholds},
 };
 
-use crate::order::Order;
-
 /// Round values, from loose to strict.
 const SCREEN_STEPS: [f64; 14] =
     [0.15, 0.1, 0.07, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002, 0.0001, 0.0];
@@ -122,7 +120,7 @@ pub fn suggest<'a>(reports: impl IntoIterator<Item = &'a LookupReport>) -> Advic
 fn alternatives(now: Thresholds) -> Vec<Thresholds> {
     let mut screens = SCREEN_STEPS.to_vec();
     screens.push(now.screen);
-    screens.order_by(|a, b| (a - now.screen).abs().total_cmp(&(b - now.screen).abs()));
+    screens.sort_by(|a, b| (a - now.screen).abs().total_cmp(&(b - now.screen).abs()));
     let stricter = ELEMENT_STEPS.into_iter().filter(|&step| step > now.element);
     let elements = std::iter::once(now.element).chain(stricter);
     let pairs = |screen| elements.clone().map(move |element| Thresholds { screen, element });

@@ -10,7 +10,6 @@ use super::{
 };
 use crate::{
     geometry::Rect,
-    order::Order,
     timeline::{ImageId, Lookup, Timeline},
 };
 
@@ -81,7 +80,7 @@ impl<'a> History<'a> {
             _ => other < current,
         };
         let mut sessions: Vec<usize> = (0..timelines.len()).filter(is_earlier).collect();
-        sessions.order_by_key(|&session| (&timelines[session].started_at, session));
+        sessions.sort_by_key(|&session| (&timelines[session].started_at, session));
 
         let (mut by_description, mut by_location) = (HashMap::new(), HashMap::new());
         for (age, &session) in sessions.iter().rev().enumerate() {
@@ -122,7 +121,7 @@ impl<'a> History<'a> {
         // A lookup that hit made no entry, though its screen can stand in for the one it hit.
         let was_hit = |earlier: &Earlier| earlier.lookup.reported["hit"] == true;
         let repeat = self.repeats[index];
-        usable.order_by_key(|earlier| {
+        usable.sort_by_key(|earlier| {
             (was_hit(earlier), earlier.repeat.abs_diff(repeat) + earlier.age)
         });
         let kept = self.kept_by_server(lookup);

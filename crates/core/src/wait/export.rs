@@ -11,8 +11,6 @@ use super::{
     words::count,
 };
 
-use crate::order::Order;
-
 const MOST_STEPS: usize = 20;
 /// The SDK's wait can end this soon, so a slower response is worth waiting for in another way.
 const SOONEST_RETURN_MS: f64 = 1000.0;
@@ -36,10 +34,10 @@ pub fn export<'a>(
 ) -> Vec<Snippet> {
     // Of a step that ran several times, its slowest run speaks.
     let mut steps: Vec<&StepReport> = reports.into_iter().collect();
-    steps.order_by(|a, b| b.ready.earliest.total_cmp(&a.ready.earliest));
+    steps.sort_by(|a, b| b.ready.earliest.total_cmp(&a.ready.earliest));
     let mut seen = HashSet::new();
     steps.retain(|report| seen.insert(&report.key));
-    steps.order_by_key(|report| report.step);
+    steps.sort_by_key(|report| report.step);
 
     if steps.iter().any(|report| report.is_playwright) {
         return vec![waiter(settings, &steps, Driver::PLAYWRIGHT)];
@@ -251,7 +249,7 @@ fn literal(value: &Value) -> String {
         Value::Object(fields) => {
             let mut fields: Vec<_> = fields.iter().collect();
             let leading = ["rule", "x", "y", "width"];
-            fields.order_by_key(|(name, _)| {
+            fields.sort_by_key(|(name, _)| {
                 leading.iter().position(|it| it == name).unwrap_or(leading.len())
             });
             let fields: Vec<_> =

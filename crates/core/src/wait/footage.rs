@@ -1,9 +1,6 @@
 //! The frames around one step, from one source, and what each is evidence for.
 
-use crate::{
-    order::Order,
-    timeline::{Frame, ImageId, Timeline},
-};
+use crate::timeline::{Frame, ImageId, Timeline};
 
 /// Enough to see a slow carousel turn a few times.
 const LOOK_BACK_MS: f64 = 10_000.0;
@@ -126,7 +123,7 @@ fn gap_after(timeline: &Timeline, t: f64) -> Option<f64> {
 fn best_source(timeline: &Timeline, first: usize, end: usize, span: Span) -> Vec<Frame> {
     let window = &timeline.frames[first..end];
     let mut sources: Vec<u16> = window.iter().map(|frame| frame.source).collect();
-    sources.order_by(Ord::cmp);
+    sources.sort();
     sources.dedup();
     let frames_of = |source: u16| {
         let is_its = |frame: &&Frame| frame.source == source;

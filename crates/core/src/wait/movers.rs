@@ -3,10 +3,7 @@
 use std::collections::VecDeque;
 
 use super::stats::median;
-use crate::{
-    geometry::{Rect, Size},
-    order::Order,
-};
+use crate::geometry::{Rect, Size};
 
 /// Changes no further apart than this are one piece of motion.
 pub(super) const BURST_GAP_MS: f64 = 250.0;
@@ -122,7 +119,7 @@ pub(super) fn episodes(changes: impl Iterator<Item = Change>) -> Vec<Change> {
         open.push((joined, change.to));
     }
     closed.extend(open.into_iter().map(|(episode, _)| episode));
-    closed.order_by(|a, b| a.to.total_cmp(&b.to));
+    closed.sort_by(|a, b| a.to.total_cmp(&b.to));
     closed
 }
 

@@ -13,7 +13,6 @@ use super::{
 use crate::{
     frames::Paused,
     geometry::Size,
-    order::Order,
     timeline::{Frame, Timeline},
 };
 
@@ -119,7 +118,7 @@ pub(super) fn find_ambient(
     let first = actions.partition_point(|action| action.t < span.from).saturating_sub(1);
     let inputs = (first..actions.len()).map(|step| input_time(timeline, step));
     let mut inputs: Vec<f64> = inputs.take_while(|&input| input <= span.to).collect();
-    inputs.order_by(f64::total_cmp);
+    inputs.sort_by(f64::total_cmp);
     let (seen_from, seen_until) = (observed.seen_from.unwrap_or(0.0), observed.seen_until);
     let scene = Scene { span, inputs: &inputs, seen_from, seen_until, screen };
 

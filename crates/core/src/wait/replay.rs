@@ -1,5 +1,6 @@
 //! Runs a rule on a recording: on the polls that really happened, or as a what-if.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
@@ -134,7 +135,7 @@ impl Stage<'_> {
     pub fn actual(&self, meter: &mut Meter) -> Result<Option<Run>, Paused> {
         let action = self.action();
         let event = action.events.iter().find(|event| event.event == "redraw:complete");
-        let reported = event.and_then(|event| serde_json::from_str(&event.data.to_string()).ok());
+        let reported = event.and_then(|event| Complete::deserialize(&event.data).ok());
         if !action.polls.is_empty() || reported.is_some() {
             return self.recorded(meter, reported);
         }

@@ -9,8 +9,6 @@ use super::{
     words::{count, ms, whole},
 };
 
-use crate::order::Order;
-
 /// How many steps one run may have that the other lacks, in a row.
 const MOST_SKIPPED: usize = 64;
 
@@ -39,7 +37,7 @@ pub fn odds(runs: &[&[StepReport]]) -> Vec<Odds> {
     }
     let mut steps: Vec<_> = by_key.into_values().collect();
     steps.retain(|reports| reports[0].0 != reports[reports.len() - 1].0);
-    steps.order_by_key(|reports| (reports[0].0, reports[0].1.step));
+    steps.sort_by_key(|reports| (reports[0].0, reports[0].1.step));
     steps.iter().map(|reports| odds_of(reports)).collect()
 }
 

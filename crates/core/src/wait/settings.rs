@@ -194,7 +194,7 @@ impl Settings {
     pub fn for_settle(options: &Value) -> Result<Self, SettingsError> {
         let settings = Self::checked(match options {
             Value::Null => Ok(Self::default()),
-            _ => serde_json::from_str(&options.to_string()),
+            _ => Self::deserialize(options),
         })?;
         Ok(if options["rule"].is_null() {
             Self { rule: Rule::Steady, ..settings }

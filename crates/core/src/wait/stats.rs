@@ -2,8 +2,6 @@
 
 use std::collections::VecDeque;
 
-use crate::order::Order;
-
 /// The last few values, for the z-score of the newest.
 #[derive(Clone, Debug)]
 pub struct ZWindow {
@@ -43,7 +41,7 @@ pub(super) fn to_fixed(value: f64, digits: usize) -> String {
 
 pub(super) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.collect();
-    values.order_by(f64::total_cmp);
+    values.sort_by(f64::total_cmp);
     values.get(values.len().checked_sub(1)? / 2).copied()
 }
 

@@ -17,7 +17,7 @@ use super::{
     verdict::judge,
     words::{count, ms},
 };
-use crate::{frames::Paused, order::Order, timeline::Timeline};
+use crate::{frames::Paused, timeline::Timeline};
 
 const QUIET_MS: [f64; 11] =
     [150.0, 300.0, 450.0, 600.0, 900.0, 1200.0, 1600.0, 2000.0, 2600.0, 3400.0, 4500.0];
@@ -267,7 +267,7 @@ fn candidate(label: &str, settings: Settings, tally: Tally) -> Candidate {
 fn front(totals: &[Tally]) -> Vec<usize> {
     let mut order: Vec<usize> =
         (0..totals.len()).filter(|&i| totals[i].is_in_time_once()).collect();
-    order.order_by_key(|&index| (totals[index].early, totals[index].mean_wasted_ms() as u64));
+    order.sort_by_key(|&index| (totals[index].early, totals[index].mean_wasted_ms() as u64));
     let mut least_waste = u64::MAX;
     order.retain(|&index| {
         let waste = totals[index].mean_wasted_ms() as u64;

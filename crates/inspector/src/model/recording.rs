@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use stillframe_core::{
     cache::{Advice, LookupReport},
     geometry::Size,
-    order::Order,
     timeline::ImageId,
     wait::{Fragility, Odds, Snippet, StepReport, Tuning},
 };
@@ -59,7 +58,7 @@ impl Recording {
         let mut entries: Vec<_> =
             lookups.map(Selection::Lookup).chain(steps.map(Selection::Step)).collect();
         let time = |entry: &Selection| self.entry(*entry).map_or(0.0, |step| step.t);
-        entries.order_by(|a, b| time(a).total_cmp(&time(b)));
+        entries.sort_by(|a, b| time(a).total_cmp(&time(b)));
         self.entries = entries;
         self.results.resize(self.outline.steps.len(), None);
     }

@@ -18,10 +18,7 @@ use self::{
     score::Scorer,
 };
 use super::{image::Image, lanes};
-use crate::{
-    geometry::{Rect, Size},
-    order::Order,
-};
+use crate::geometry::{Rect, Size};
 
 /// The most that the colour directions which are not correlated may add to a ceiling.
 const COLOR_SLACK: f64 = 0.05;
@@ -156,7 +153,7 @@ impl<'a> ScoreMap<'a> {
                 peaks.extend(Some(self.exact(index)).filter(|found| found.score >= floor));
             }
         }
-        peaks.order_by(|a, b| b.score.total_cmp(&a.score));
+        peaks.sort_by(|a, b| b.score.total_cmp(&a.score));
         peaks
     }
 
@@ -212,7 +209,7 @@ impl<'a> ScoreMap<'a> {
                 found.extend(high.map(|(index, _)| index).filter(|&index| keep(index)));
             }
         }
-        found.order_by(|&a, &b| self.ceilings[b].total_cmp(&self.ceilings[a]));
+        found.sort_by(|&a, &b| self.ceilings[b].total_cmp(&self.ceilings[a]));
         found
     }
 

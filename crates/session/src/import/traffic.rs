@@ -3,8 +3,6 @@
 use super::tidy;
 use crate::{Record, record::Network};
 
-use stillframe_core::order::Order;
-
 #[derive(Default)]
 pub struct Traffic {
     changes: Vec<Change>,
@@ -38,7 +36,7 @@ impl Traffic {
             return Vec::new();
         }
         self.changes.push(Change { t: start, ..Change::default() });
-        self.changes.order_by(|a, b| a.t.total_cmp(&b.t));
+        self.changes.sort_by(|a, b| a.t.total_cmp(&b.t));
         let mut total = Change::default();
         let mut samples: Vec<Network> = Vec::new();
         for change in self.changes.iter().take_while(|change| change.t <= end) {

@@ -8,7 +8,7 @@ use std::{
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_channel::{mpsc::UnboundedSender, oneshot};
-use stillframe_session::sandbox::{Command, Event, Incoming, Reply, Request};
+use stillframe_protocol::{Command, Event, Incoming, Reply, Request};
 use web_sys::WebSocket;
 
 use super::{Stop, report, within};

@@ -7,10 +7,8 @@ use stillframe_core::{
     wait::{Next, Settings, Waiter},
 };
 use stillframe_messages::Input;
-use stillframe_session::{
-    Record, record,
-    sandbox::{Command, Point},
-};
+use stillframe_protocol::{Command, Point};
+use stillframe_session::{Record, record};
 
 use super::{
     Stop, report,

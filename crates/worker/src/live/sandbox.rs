@@ -7,10 +7,8 @@ use futures_util::StreamExt;
 use gloo_timers::future::TimeoutFuture;
 use stillframe_core::{pixels, wait::Counters};
 use stillframe_messages::{Input, Severity, Target};
-use stillframe_session::{
-    Record, record,
-    sandbox::{Command, Event, PushedFrame, Screen},
-};
+use stillframe_protocol::{Command, Event, PushedFrame, Screen};
+use stillframe_session::{Record, record};
 
 use super::{
     HEARTBEAT_MS, Stop, current_tape,

@@ -1,9 +1,6 @@
 //! Early returns against time wasted, for every setting that the search tried.
 
-use stillframe_core::{
-    order::Order,
-    wait::{Candidate, Tuning},
-};
+use stillframe_core::wait::{Candidate, Tuning};
 use stillframe_messages::Study;
 use yew::{Html, html};
 
@@ -118,7 +115,7 @@ fn trade_offs(model: &Model, tuning: &Tuning) -> Html {
     let front = tuning.front.iter().map(|&index| place(&tuning.candidates[index]));
     let front: Vec<_> = front.map(|(x, y)| format!("{},{}", plot::x(x), plot::y(y))).collect();
     let mut order: Vec<_> = tuning.candidates.iter().enumerate().collect();
-    order.order_by_key(|&(index, it)| {
+    order.sort_by_key(|&(index, it)| {
         (it.settings == model.tuning.settings, it.on_front || index == 0)
     });
     let points = order.into_iter().map(|(index, candidate)| {

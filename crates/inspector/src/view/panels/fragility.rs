@@ -1,6 +1,6 @@
 //! How near a wait is to going wrong.
 
-use stillframe_core::{order::Order, wait::FragilityCell};
+use stillframe_core::wait::FragilityCell;
 use yew::{Html, html};
 
 use crate::{
@@ -42,7 +42,7 @@ pub fn section(model: &Model, recording: &Recording, step: usize) -> Html {
         html! {<><span class="side">{format::duration(*latency)}</span>{for cells.iter().map(cell)}</>}
     });
     let mut marks: Vec<_> = map.cells.iter().flatten().map(|cell| cell.verdict).collect();
-    marks.order_by_key(|verdict| (verdict.severity(), verdict.name()));
+    marks.sort_by_key(|verdict| (verdict.severity(), verdict.name()));
     marks.dedup();
     let odds = recording.odds.as_ref().filter(|(of, _)| *of == step);
     widgets::section(

@@ -2,7 +2,7 @@
 
 use stillframe_core::geometry::{Rect, Size};
 use stillframe_messages::Input;
-use stillframe_session::sandbox::Direction;
+use stillframe_protocol::Direction;
 use wasm_bindgen::JsCast;
 use web_sys::{DomRect, Element, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 

@@ -4,8 +4,6 @@ use serde_json::Value;
 
 use crate::{Record, import::tidy, record::Action};
 
-use stillframe_core::order::Order;
-
 /// Keys or wheel turns this close together are one step.
 const RUN_MS: f64 = 300.0;
 /// A label passes its click on to its control.
@@ -46,7 +44,7 @@ impl Inputs {
     pub fn records(self, start: f64) -> Vec<Record> {
         let has_steps = |inputs: &Vec<(f64, &str)>| inputs.iter().any(|input| input.1 != "press");
         let mut inputs = self.by_spelling.into_iter().find(has_steps).unwrap_or_default();
-        inputs.order_by(|a, b| a.0.total_cmp(&b.0));
+        inputs.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut actions: Vec<Action> = Vec::new();
         let mut pressed_at = None;
         for (time, command) in inputs {

@@ -12,7 +12,7 @@ use std::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::bufread::MultiGzDecoder;
 use serde_json::Value;
-use stillframe_core::{geometry::Size, order::Order, pixels, timeline::Resize};
+use stillframe_core::{geometry::Size, pixels, timeline::Resize};
 
 use self::{
     events::{Event, Fault},
@@ -153,7 +153,7 @@ impl Trace {
 
     /// `None` without a screenshot.
     fn into_records(mut self, name: &str, cut_off: bool) -> Option<(Memory, Vec<Record>)> {
-        self.shots.order_by(|a, b| a.0.total_cmp(&b.0));
+        self.shots.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (start, last_kept) = self.span?;
         let end = self.end.filter(|end| end - last_kept < STRAY_MS).unwrap_or(last_kept);
         let mut screen = self.shots.iter().find_map(|shot| shot.2)?;

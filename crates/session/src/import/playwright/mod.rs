@@ -14,8 +14,6 @@ use crate::{
     files::{join, split},
 };
 
-use stillframe_core::order::Order;
-
 const TURN_ON: &str = "Record it with `screenshots: true` in `tracing.start()`, or with \
     `trace: 'on'` in Playwright Test's config.";
 
@@ -69,7 +67,7 @@ pub fn import(
 /// With no snapshots, newer traces do not say which page a call went to. It is taken to be the
 /// page that repainted next.
 fn guess_pages(log: &mut Log) {
-    log.shots.order_by(|a, b| a.t.total_cmp(&b.t));
+    log.shots.sort_by(|a, b| a.t.total_cmp(&b.t));
     for call in log.calls.iter_mut().filter(|call| call.page.is_none()) {
         let input = call.input_at.unwrap_or(call.start);
         let next = log.shots.get(log.shots.partition_point(|shot| shot.t < input));
@@ -96,8 +94,8 @@ fn pages(logs: &[Log]) -> Vec<PageLog<'_>> {
         }
     }
     for page in &mut pages {
-        page.shots.order_by(|a, b| a.t.total_cmp(&b.t));
-        page.calls.order_by(|a, b| a.start.total_cmp(&b.start));
+        page.shots.sort_by(|a, b| a.t.total_cmp(&b.t));
+        page.calls.sort_by(|a, b| a.start.total_cmp(&b.start));
     }
     pages
 }

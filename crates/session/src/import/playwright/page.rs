@@ -3,7 +3,6 @@
 use std::ptr;
 
 use stillframe_core::{
-    order::Order,
     pixels,
     timeline::{Failure, Resize, Test},
 };
@@ -171,7 +170,7 @@ impl<'a> PageLog<'a> {
 
 fn sorted_from(start: f64, times: impl Iterator<Item = f64>) -> Vec<f64> {
     let mut times: Vec<f64> = times.map(|t| tidy(t - start)).collect();
-    times.order_by(f64::total_cmp);
+    times.sort_by(f64::total_cmp);
     times
 }
 
@@ -188,7 +187,7 @@ impl<'a> Labels<'a> {
     fn new(logs: &'a [Log]) -> Self {
         let typed = logs.iter().flat_map(|log| &log.calls).filter_map(|call| call.typed.as_deref());
         let mut typed: Vec<_> = typed.filter(|text| text.len() >= Self::SHORTEST).collect();
-        typed.order_by_key(|&text| (usize::MAX - text.len(), text));
+        typed.sort_by_key(|&text| (usize::MAX - text.len(), text));
         typed.dedup();
         typed.truncate(Self::MOST);
         Self { typed }
