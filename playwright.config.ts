@@ -6,7 +6,6 @@ export default defineConfig({
   testMatch: "**/*.spec.{js,ts}",
   // Live tests run in real time, which a busy machine would disturb.
   workers: 1,
-  retries: process.env.CI ? 1 : 0,
   timeout: 120_000,
   expect: { timeout: 20_000 },
   forbidOnly: Boolean(process.env.CI),

@@ -16,7 +16,6 @@ export default defineConfig({
     server: { deps: { external: [/target\/npm\//] } },
     // Most tests drive a real browser in real time, which a busy machine would disturb.
     fileParallelism: false,
-    retry: process.env.CI ? 1 : 0,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 20_000 } },

@@ -25,5 +25,5 @@ fn open_first(files: &[(&str, &[u8])]) -> Result<Session, Error> {
     let memory = Memory::default();
     files.iter().for_each(|(path, bytes)| memory.insert(path, bytes));
     let files: Rc<dyn Files> = Rc::new(memory);
-    open(&files, &discover(&*files)?[0], None)
+    open(&files, &discover(&files)?[0], None)
 }

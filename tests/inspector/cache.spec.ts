@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { typeErrors } from "../support/snippets.ts";
 import { corpus } from "../support/stillframe.ts";
 import { expect, test } from "./support.ts";
 
@@ -22,6 +23,9 @@ test("dragging a threshold turns a risky hit into a miss", async ({ page, inspec
   await inspector.dragBy(page.locator(".handle.y"), 0, -70);
   await expect(lookup).toContainText(/risky hit\s*→\s*miss/);
   await expect(inspector.fact("Risky hits")).toHaveText("0");
+  const snippets = await inspector.panel.locator("pre").allTextContents();
+  expect(snippets.join()).toContain("const clientCache");
+  expect(typeErrors(snippets)).toBe("");
 
   await inspector.button("Scores").click();
   await expect(inspector.caption).toContainText("How well the cached element matches");

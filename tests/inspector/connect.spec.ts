@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { record } from "stillframe/testdriver";
 import { WebSocketServer } from "ws";
 import { buttons } from "../support/demo.ts";
+import { sessionText, stillframeJson } from "../support/sessions.ts";
 import type { Stillframe } from "../support/stillframe.ts";
 import { StandInClient } from "../support/testdriver.ts";
 import { startDesktop } from "../support/vnc.ts";
@@ -79,6 +80,34 @@ test("a plain sandbox is polled, and its errors and a dropped connection lose no
   expect(kept).not.toContain("right-key");
   expect(page.url()).not.toContain(sample.token);
   sandbox.stop();
+});
+
+test("a reload does not record the local sandbox into another screen's recording", async ({
+  page,
+  inspector,
+  launch,
+}, info) => {
+  await launch();
+  await expect(inspector.liveScreen).toBeVisible();
+  await inspector.button("Disconnect").click();
+  const sandbox = await startPlainSandbox();
+  await inspector.connect(sandbox.address, "right-key", "box-7");
+  await expect(page.locator(".screen")).toHaveCSS("aspect-ratio", /^1\.6/);
+  const sessions = page.getByLabel("Session", { exact: true });
+  const other = await sessions.inputValue();
+  await expect(page).toHaveURL(new RegExp(`run=${other}`));
+
+  await page.reload();
+  sandbox.stop();
+  await expect(inspector.button("Disconnect")).toBeVisible();
+  await sessions.selectOption({ index: 0 });
+  await expect(inspector.liveScreen).toBeVisible();
+  await page.mouse.click(...(await inspector.at(buttons.fade)));
+  await expect(inspector.steps).toContainText([/Fade/]);
+  await expect(sessions.locator("option")).toHaveCount(2);
+  await sessions.selectOption(other);
+  stillframeJson("convert", await inspector.save(info.outputPath("other.zip")), info.outputPath("other"));
+  expect(sessionText(info.outputPath("other"))).not.toMatch(/1366|"action"/);
 });
 
 test("a link alone never connects", async ({ page, inspector, openSample }) => {

@@ -73,6 +73,10 @@ test("keys and the wheel reach the page, and neither the text nor the token is k
   await inspector.liveScreen.focus();
   await page.keyboard.type("hunter2");
   await expect.poll(() => client.evaluate("document.querySelector('input').value")).toBe("hunter2");
+  await client.evaluate(`document.body.insertAdjacentHTML("beforeend",
+    '<button style="position:fixed;inset:0 0 auto auto;width:300px;height:200px">Invite hunter2</button>')`);
+  await page.mouse.click(...(await inspector.at({ x: 1200, y: 100 })));
+  await expect(inspector.steps.last()).toContainText("Invite [typed");
   await page.mouse.move(...(await inspector.at({ x: 600, y: 500 })));
   await page.mouse.wheel(0, 250);
   await expect.poll(() => client.evaluate("scrollY")).toBeGreaterThan(0);
@@ -120,6 +124,25 @@ test("a live recording outlives a reload and the death of its worker", async ({
   await inspector.button("Close this session").click();
   await inspector.button("Close and discard").click();
   await expect(page.getByText("See why a wait flaked")).toBeVisible();
+});
+
+test("a step that is marked in a live recording, and so rewrites it, outlives each reload", async ({
+  page,
+  inspector,
+  launch,
+}) => {
+  await launch();
+  await expect(inspector.liveScreen).toBeVisible();
+  await page.mouse.click(...(await inspector.at(buttons.fade)));
+  await expect(inspector.steps).toContainText([/Fade.*(ok|early|slow)/]);
+  for (const count of [2, 3]) {
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("m");
+    await expect(inspector.steps).toHaveCount(count);
+    await page.reload();
+    await expect(inspector.steps).toHaveCount(count);
+    await expect(inspector.liveScreen).toBeVisible();
+  }
 });
 
 test("an element boxed on the live screen is scored as the screen changes", async ({ inspector, launch }) => {

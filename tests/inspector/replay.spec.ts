@@ -1,5 +1,6 @@
 // Moving about in a recording, and tuning its waits.
 
+import { stillframeJson } from "../support/sessions.ts";
 import { boxOf, expect, flat, test, wait, writeSession } from "./support.ts";
 
 test("from an early wait, through its cause and a tuned setting, to a good verdict and its code", async ({
@@ -51,6 +52,25 @@ test("the threshold line, a slider and an ignore region each re-run the wait", a
   await expect(inspector.steps).toContainText(["no-change"]);
   await inspector.dragBy(page.locator(".box.ignored"), 0, 180);
   await expect(inspector.steps).not.toContainText(["no-change"]);
+});
+
+test("settings in the address that do nothing are named", async ({ page, inspector, launch }) => {
+  const { origin } = await launch(wait("static-skeleton"));
+  await expect(inspector.steps).toContainText(["early"]);
+  const open = (settings: object) =>
+    page.goto(`${origin}/#settings=${encodeURIComponent(JSON.stringify(settings))}`);
+  await open({ steps: [{ step: "gone.test.js:4", quietMs: 1 }] });
+  await expect(page.getByText(/"gone.test.js:4" match no step/)).toBeVisible();
+  await open({ steady: { quiet: 1 } });
+  await expect(inspector.alert).toContainText("unknown field `quiet`");
+});
+
+test("the Tune panel exports what the tune command does", async ({ inspector, launch }) => {
+  await launch(wait("staged-load"));
+  await inspector.button("Find a fix").click();
+  await inspector.panel.getByRole("button", { name: /^Best:/ }).click();
+  const { code } = stillframeJson("tune", wait("staged-load")) as { code: { code: string }[] };
+  await expect(inspector.panel.locator("#code pre")).toHaveText(code.map((snippet) => snippet.code));
 });
 
 test("a cell of the fragility map becomes the what-if", async ({ inspector, launch }) => {

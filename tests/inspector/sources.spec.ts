@@ -2,10 +2,11 @@
 
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { sessionLines, stillframeJson } from "../support/sessions.ts";
 import { compressedSize, site } from "../support/site.ts";
 import { root } from "../support/stillframe.ts";
 import { runSpinner, viewport } from "./spinner.ts";
@@ -67,10 +68,57 @@ test("a Playwright trace opens with a choice of page, and a Chrome trace with it
   await inspector.steps.filter({ hasText: "spinner" }).click();
   await expect.poll(async () => Math.abs((await readyMs(inspector)) - took)).toBeLessThan(250);
 
+  const count = await inspector.steps.count();
+  await page.keyboard.press("m");
+  await expect(inspector.steps).toHaveCount(count + 1);
+  await page.getByLabel("Page", { exact: true }).selectOption({ index: 0 });
+  await expect(page.getByRole("dialog")).toContainText("without saving");
+  await page.getByRole("dialog").getByRole("button", { name: "Cancel" }).click();
+  await expect(inspector.steps).toHaveCount(count + 1);
+  await expect(page.getByLabel("Page", { exact: true }).locator("option").nth(1)).toHaveJSProperty(
+    "selected",
+    true,
+  );
+
   await inspector.open(info.outputPath("chrome.json"));
   await expect(page).toHaveURL(/run=chrome\.json/);
   await expect(inspector.steps.last()).toContainText("click");
   await expect(page.locator(".screen canvas").first()).toBeVisible();
+});
+
+test("leaving with marked steps that are not saved asks first", async ({ page, inspector, launch }) => {
+  await launch(wait("no-change"));
+  await expect(inspector.steps).toHaveCount(1);
+  await page.keyboard.press("End");
+  await page.keyboard.press("m");
+  await expect(inspector.steps).toHaveCount(2);
+  const [question] = await Promise.all([page.waitForEvent("dialog"), page.close({ runBeforeUnload: true })]);
+  expect(question.type()).toBe("beforeunload");
+  await question.dismiss();
+  await expect(inspector.steps).toHaveCount(2);
+});
+
+test("TestDriver's screenshots are timed by their dates, as on the command line", async ({
+  inspector,
+  launch,
+}, info) => {
+  const shots = [
+    ["001-click-before-L3-save.png", 0, 0],
+    ["002-click-after-L3-save.png", 90, 0.5],
+    ["003-click-before-L4-next.png", 200, 7.5],
+  ] as const;
+  const folder = info.outputPath("save.test");
+  mkdirSync(folder);
+  for (const [name, level, seconds] of shots) {
+    writeFileSync(join(folder, name), flat(level));
+    utimesSync(join(folder, name), 1.7e9 + seconds, 1.7e9 + seconds);
+  }
+  await launch(folder);
+  await expect(inspector.steps).toHaveCount(2);
+  await inspector.page.keyboard.press("End");
+  stillframeJson("convert", folder, info.outputPath("converted"));
+  expect(sessionLines(info.outputPath("converted"), "end")).toMatchObject([{ t: 7500 }]);
+  await expect(inspector.clock).toHaveText("0:07.500");
 });
 
 test("a refused file is named, and the next one opens, by picker, drop or address", async ({

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { record, settle } from "stillframe/testdriver";
 import { expect, onTestFinished, test } from "vitest";
 import { stillframeJson } from "../support/sessions.ts";
+import { runPasted } from "../support/snippets.ts";
 import { startStillframe } from "../support/stillframe.ts";
 import { StandInClient } from "../support/testdriver.ts";
 
@@ -45,13 +46,10 @@ test(
       { label: "the spinner button", cause: { message: expect.stringContaining("spinner") } },
     ]);
 
-    // The snippet runs as it was exported, but for its import.
     const { code } = stillframeJson("tune", dir).code.find(({ needsWaiter }) => needsWaiter);
-    const fix = new Function(
-      "settle",
-      "testdriver",
-      `return (async () => { ${code.replace(/^import .*/, "")} })()`,
-    );
-    expect(await run(SLOW_MS, (testdriver) => fix(settle, testdriver))).toMatchObject({ passed: true });
+    const ownLine = 'await testdriver.find("the spinner button").click();';
+    const fix = code.split("\n\n").find((part) => part.includes("the spinner button"));
+    const fixed = await run(SLOW_MS, (testdriver) => runPasted(fix, { settle, testdriver }, ownLine));
+    expect(fixed).toMatchObject({ passed: true });
   },
 );

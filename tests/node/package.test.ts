@@ -1,6 +1,6 @@
 // The packed tarballs, installed in an empty folder as a user would install them.
 
-import { execFile, execFileSync } from "node:child_process";
+import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import {
   mkdirSync,
@@ -36,6 +36,7 @@ beforeAll(async () => {
     join(root, "target/tarballs", name),
   );
   npm("install", ws, ...tarballs);
+  npm("ci");
   for (const tool of ["@playwright", "playwright-core", "vitest"])
     symlinkSync(join(root, "node_modules", tool), join(project, "node_modules", tool));
   stillframe = await startStillframe(["sandbox"]);
@@ -67,7 +68,7 @@ function runIn(name, files, tool, ...args) {
   });
 }
 
-test("records a real Playwright test, and npx stillframe opens it", async () => {
+test("records a real Playwright test, and the command that it prints opens it", async () => {
   const spec = `import { expect, test } from "@playwright/test";
     import { record, settle } from "stillframe/playwright";
     test.use({ launchOptions: ${JSON.stringify(chromiumOptions)}, viewport: { width: 1366, height: 768 } });
@@ -100,13 +101,14 @@ test("records a real Playwright test, and npx stillframe opens it", async () => 
   expect(sessionLines(session, "lookup")).toMatchObject([{ location: "orders.spec.ts:11" }]);
   expect(sessionText(session)).not.toMatch(/hunter2|in-the-address/);
 
-  const [, path] = /npx stillframe (\S+)/.exec(run.output);
+  const [, path] = /npx --no-install stillframe (\S+)/.exec(run.output);
   const checked = await new Promise((resolve) =>
-    execFile("npx", ["--no", "stillframe", "check", path, "--json"], { cwd: run.cwd }, (_, stdout) =>
+    execFile("npx", ["--no-install", "stillframe", "check", path, "--json"], { cwd: run.cwd }, (_, stdout) =>
       resolve(JSON.parse(stdout)),
     ),
   );
   expect(checked.sessions[0].waits.slice(2, 4)).toMatchObject([{ verdict: "ok" }, { verdict: "early" }]);
+  expect(JSON.stringify(checked)).toContain('"npx --no-install stillframe ');
   const inspector = await watchStart([join(project, "node_modules/.bin/stillframe"), path], { cwd: run.cwd });
   onTestFinished(inspector.stop);
   expect(await (await fetch(inspector.url)).text()).toContain(".wasm");
@@ -134,7 +136,7 @@ test("names sessions after Vitest's tests, and notes how each attempt ended", as
     ".",
   );
   expect(run).toMatchObject({ code: 0 });
-  expect(run.output.match(/npx stillframe .stillframe\/orders-are-listed-/g)).toHaveLength(1);
+  expect(run.output.match(/npx --no-install stillframe .stillframe\/orders-are-listed-/g)).toHaveLength(1);
   const attempts = run.sessions().map((path) => ({ ...sessionLines(path)[0], ...sessionLines(path).at(-1) }));
   expect(attempts.sort((a, b) => a.attempt - b.attempt)).toMatchObject([
     {
@@ -165,6 +167,56 @@ test("has types that fit Vitest's and Playwright's", async () => {
     code: 0,
     output: "",
   });
+});
+
+test("has types for CommonJS", async () => {
+  const source = `import { type Settings, Frame } from "stillframe";
+    import { record } from "stillframe/playwright";
+    export const used = [Frame, record, { rule: "steady", steady: { quietMs: 1 } } satisfies Settings];`;
+  const flags = "--noEmit --strict --skipLibCheck --module node16 --target es2022".split(" ");
+  expect(await runIn("node16", { "use.cts": source }, "tsc", ...flags, "use.cts")).toMatchObject({
+    code: 0,
+    output: "",
+  });
+});
+
+test.each([[[]], [["--no-experimental-require-module"]]])("loads by require, with flags %j", (flags) => {
+  const script = `const { Frame } = require("stillframe");
+    require("stillframe/playwright");
+    const grey = Frame.fromRgba(new Uint8Array(256), 8, 8).png();
+    const steps = [{ step: "required.cjs:5", screen: false, network: false }];
+    require("stillframe/testdriver").settle(() => grey, () => {}, { steps }).then(({ polls }) => console.log(polls));`;
+  writeFileSync(join(project, "required.cjs"), script);
+  expect(execFileSync(process.execPath, [...flags, "required.cjs"], { cwd: project, encoding: "utf8" })).toBe(
+    "0\n",
+  );
+});
+
+test("writes nothing that was typed or is a credential, from its recorder or from a trace", async () => {
+  const config = {
+    outputDir: "test-results",
+    use: { trace: "on", launchOptions: chromiumOptions, baseURL: stillframe.demo },
+  };
+  const files = {
+    "playwright.config.mjs": `export default ${JSON.stringify(config)};`,
+    "secrets.spec.mjs": readFileSync(join(root, "tests/fixtures/secrets.mjs")),
+  };
+  const run = await runIn("secrets", files, "playwright", "test");
+  expect(run.output).toMatch(/2 failed[^]*2 passed/);
+  const program = (...args) =>
+    spawnSync("npx", ["--no-install", "stillframe", ...args], { cwd: run.cwd, encoding: "utf8" });
+  const traces = readdirSync(join(run.cwd, "test-results")).filter((name) => name.startsWith("secrets"));
+  for (const name of traces)
+    expect(program("convert", `test-results/${name}/trace.zip`, `.stillframe/${name}`).status).toBe(0);
+  const written = [...run.sessions().map(sessionText), program("check", ".stillframe", "--html", "-").stdout];
+  expect(written).toHaveLength(9);
+  expect(
+    written
+      .join()
+      .replace(/base64,[^"]*/g, "")
+      .match(/.{0,60}hush.{0,60}/gi),
+  ).toBeNull();
+  expect(written.filter((text) => text.includes("checkout-step2-submit-button")).length).toBeGreaterThan(1);
 });
 
 test("is ready on import in a browser, with no bundler", async () => {

@@ -1,9 +1,10 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import { record, settle } from "stillframe/testdriver";
 import { afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
@@ -94,7 +95,7 @@ test("with redraw off, shows that a failed step ran before the screen was ready"
   expect(sessionLines(path).at(-1).error.message).toBe("AI Assertion failed: the orders are listed");
   const [session] = stillframeJson("check", path).sessions;
   expect(session.waits).toMatchObject([{ verdict: "early" }]);
-  expect(printed).toHaveBeenCalledWith(expect.stringMatching(/npx stillframe \S+/));
+  expect(printed).toHaveBeenCalledWith(expect.stringMatching(/npx --no-install stillframe \S+/));
 });
 
 test("keeps each lookup's box and reported cache result", async () => {
@@ -224,4 +225,36 @@ test("leaves a session that opens when its process is killed", async () => {
   const [[path], [, signal]] = await Promise.all([once(child.stdout, "data"), once(child, "exit")]);
   expect(signal).toBe("SIGKILL");
   expect(stillframeJson("replay", String(path).trim()).waits).toMatchObject([{ command: "click" }]);
+});
+
+test.runIf(process.platform === "linux")("loses no step to a disk that is full for a moment", async () => {
+  const script = `
+    import { execFileSync } from "node:child_process";
+    import { statSync } from "node:fs";
+    import { setTimeout as sleep } from "node:timers/promises";
+    import { record } from "./target/npm/testdriver.js";
+    import { StandInClient } from "./tests/support/testdriver.ts";
+    const limitFiles = (bytes) => execFileSync("prlimit", ["--pid=" + process.pid, "--fsize=" + bytes + ":"]);
+    const testdriver = await new StandInClient().connect(process.argv[1]);
+    const { path } = record(testdriver);
+    await testdriver.assert("the orders are listed");
+    await sleep(300);
+    limitFiles(statSync(path + "/session.jsonl").size + 10);
+    await testdriver.click(${JSON.stringify(buttons.fade)});
+    await sleep(1500);
+    await testdriver.assert("the orders are listed");
+    await sleep(300);
+    limitFiles("unlimited");
+    await testdriver.assert("the orders are listed");
+    await testdriver.disconnect();
+    console.log(path);`;
+  const args = ["--import", "tsx", "--input-type=module", "-e", script, stillframe.sandbox];
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, args);
+  const path = stdout.trim();
+  expect(stderr).toContain("the recording may be incomplete");
+  expect(sessionLines(path, "lookup")).toHaveLength(3);
+  expect(sessionLines(path, "gap").length).toBeGreaterThan(0);
+  const [{ waits, warnings }] = stillframeJson("check", path, "--max-unreadable", "any").sessions;
+  expect(waits).toMatchObject([{ command: "click", verdict: "unknown" }]);
+  expect(warnings.join()).toContain("could not be saved (EFBIG)");
 });

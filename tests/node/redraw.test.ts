@@ -26,7 +26,7 @@ test.each(readdirSync(join(corpus, "waits")))("%s replays as the SDK ran it", (n
     const waiter = new Waiter(...records[0].resolution);
     const testdriver = { timeoutMs: timeouts[action.command] ?? 5000 };
     waiter.configure(JSON.stringify({ rule: "testdriver", screen, network, testdriver }), "");
-    waiter.background(...look(action.t - 1));
+    waiter.lookBefore(...look(action.t - 1));
     for (let t = action.t, pause = waiter.start(t); pause !== undefined;) {
       t += pause + latency;
       pause = waiter.observe(...look(t));

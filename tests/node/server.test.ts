@@ -59,7 +59,7 @@ test("lists and serves the recordings, by range too", async () => {
   const { sources } = JSON.parse((await request("/api/launch")).text);
   const images = readdirSync(join(session, "frames")).map((name) => `run é/frames/${name}`);
   expect(sources[0].files.map(({ path }) => path)).toEqual([...images, "run é/session.jsonl"]);
-  expect(sources[1]).toEqual({ name: "lone.zip", files: [{ path: "lone.zip", size: 10 }] });
+  expect(sources[1]).toMatchObject({ name: "lone.zip", files: [{ path: "lone.zip", size: 10 }] });
   const log = await request(encodeURI("/api/files/0/run é/session.jsonl"));
   expect(log.text).toBe(readFileSync(join(session, "session.jsonl"), "utf8"));
   expect(await request("/api/files/1/lone.zip", { range: "bytes=2-4" })).toEqual({

@@ -1,8 +1,9 @@
+import { readFileSync } from "node:fs";
 import { chromium } from "@playwright/test";
 import { Frame, settle } from "stillframe";
 import { settle as settlePage } from "stillframe/playwright";
 import { settle as settleClient } from "stillframe/testdriver";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { chromiumOptions } from "../support/browsers.ts";
 import { buttons } from "../support/demo.ts";
 import { startStillframe } from "../support/stillframe.ts";
@@ -52,6 +53,32 @@ describe("with a function", () => {
       ending: "settled",
     });
     await expect(settle(screenshot, () => (failures = Infinity), quick)).rejects.toThrow("gone");
+  });
+
+  test("takes the boxes that a page gives, and names a field that is wrong", async () => {
+    let grey = 0;
+    const ignore = [{ x: -0.5, y: 0.25, width: 64.5, height: 63.5 }];
+    const ignoring = await settle(
+      () => flat(grey),
+      () => (grey = 200),
+      { ...quick, ignore },
+    );
+    expect(ignoring.ending).toBe("unchanged");
+    const misspelt = { ignore: [{ ...ignore[0], y: "top" }] };
+    await expect(settle(() => flat(0), expect.unreachable, misspelt)).rejects.toThrow("ignore[0].y");
+  });
+
+  test("says once that an override names no call of its own", async () => {
+    const warned = vi.spyOn(console, "warn").mockImplementation(() => {});
+    onTestFinished(() => warned.mockRestore());
+    const lines = readFileSync(import.meta.filename, "utf8").split("\n");
+    const here = `tests/node/settle.test.ts:${lines.findIndex((line) => line.endsWith("// named")) + 1}`;
+    const steps = [{ step: here, screen: false, network: false }, { step: "tests/node/settle.test.ts:1" }];
+    const [still, options] = [() => flat(0), { ...quick, steps }];
+    const named = await settleClient(still, () => {}, options); // named
+    const other = await settleClient(still, () => {}, options);
+    expect([named.polls, other.polls > 0]).toEqual([0, true]);
+    expect(warned.mock.calls).toEqual([[expect.stringContaining('settle.test.ts:1" match no step')]]);
   });
 
   test("says what is wrong before it runs the action", async () => {

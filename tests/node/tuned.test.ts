@@ -42,7 +42,8 @@ test("tuned settings are never early in new runs", { timeout: 120_000 + RUNS * 3
     await testdriver.disconnect();
   }
   const { settings, candidates, best, heldOut } = stillframeJson("tune", dir);
-  expect(candidates[0].score.early).toBeGreaterThan(0);
+  const sdk = candidates.find(({ label }) => label === "testdriver, screen");
+  expect(sdk.score.early).toBeGreaterThan(0);
 
   let early = 0;
   for (const delay of delays(RUNS, 300, 3000)) {
@@ -54,7 +55,7 @@ test("tuned settings are never early in new runs", { timeout: 120_000 + RUNS * 3
     }
     await testdriver.disconnect();
   }
-  console.log(`${candidates[0].label}: ${candidates[0].score.text}. Chosen: ${candidates[best].label}.`);
+  console.log(`${sdk.label}: ${sdk.score.text}. Chosen: ${candidates[best].label}.`);
   console.log(`${heldOut.text} In ${RUNS} new runs, ${early} of ${RUNS * steps.length} waits were early.`);
   expect(early).toBe(0);
 });

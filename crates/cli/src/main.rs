@@ -1,14 +1,19 @@
 //! The `stillframe` program.
 
+// The printing macros panic on a closed pipe.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod commands;
+mod output;
+mod recordings;
 mod report;
 mod sandbox;
 mod server;
 
-use std::{io, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{Outcome, check, convert, diff, lookup, replay, serve, tune};
+use commands::{Exit, check, convert, diff, lookup, replay, serve, tune};
 
 /// Shows why a screenshot-driven UI test waited wrongly, or hit the wrong cache entry.
 ///
@@ -41,7 +46,7 @@ enum Command {
     Convert(convert::Args),
 }
 
-fn run(cli: Cli) -> anyhow::Result<Outcome> {
+fn run(cli: Cli) -> anyhow::Result<Exit> {
     match cli.command {
         None => serve::run(cli.serve),
         Some(Command::Sandbox(args)) => commands::sandbox::run(args),
@@ -54,18 +59,12 @@ fn run(cli: Cli) -> anyhow::Result<Outcome> {
     }
 }
 
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-}
-
 fn main() -> ExitCode {
     match run(Cli::parse()) {
-        Ok(Outcome::Fine) => ExitCode::SUCCESS,
-        Ok(Outcome::Finding) => ExitCode::from(1),
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Ok(Exit::Fine) => ExitCode::SUCCESS,
+        Ok(Exit::Finding) => ExitCode::from(1),
         Err(error) => {
-            eprintln!("stillframe: {}", commands::output::plain(&format!("{error:#}")));
+            output::log(&format!("stillframe: {error:#}"));
             ExitCode::from(2)
         }
     }

@@ -6,7 +6,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::geometry::{Rect, Size};
+use crate::{
+    geometry::{Rect, Size},
+    options::{ActionOptions, Switches},
+};
 
 /// Names an image within one session. Frames with the same id are identical.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -83,8 +86,7 @@ pub struct Action {
     pub label: Option<String>,
     /// `file:line`.
     pub location: Option<String>,
-    /// The command's own redraw options.
-    pub options: Value,
+    pub options: ActionOptions,
     pub input_at: Option<f64>,
     pub before: Option<ImageId>,
     /// The polls of the wait that really ran, if it was recorded.
@@ -171,6 +173,16 @@ impl Timeline {
         let next = self.frames.get(index + 1).map_or(self.end.max(frame.t), |next| next.t);
         let gap = self.gaps.get(self.gaps.partition_point(|&gap| gap < frame.t));
         gap.map_or(next, |gap| gap.min(next))
+    }
+
+    /// The SDK's switches for an action, from its own options and the client's.
+    pub fn switches(&self, action: &Action) -> Switches {
+        action.options.switches(Switches::of_client(&self.options))
+    }
+
+    /// Whether the test waited after an action, by the SDK's rule or by `settle`.
+    pub fn has_wait(&self, action: &Action) -> bool {
+        action.options.settle.is_some() || self.switches(action).waits()
     }
 
     /// The screen before an action's input.

@@ -1,130 +1,72 @@
-//! Holds the model, and draws it at most once in each of the display's frames.
+//! Draws the model at most once in each of the display's frames.
 
-use std::{
-    cell::{Cell, RefCell},
-    rc::Rc,
-};
+use std::cell::{Cell, OnceCell};
 
 use gloo_timers::callback::Timeout;
 use wasm_bindgen::{JsCast, prelude::Closure};
-use web_sys::{MouseEvent, PointerEvent};
-use yew::{Callback, Component, Context, Html, html::Scope};
+use yew::{Component, Context, Html, html::Scope};
 
-use crate::{browser::window, model::Model, view};
+use crate::{
+    browser::window,
+    model::Model,
+    store::{self, update, with_model},
+    view,
+};
 
 /// Browsers refuse a page that rewrites its address too often.
 const ADDRESS_MS: u32 = 300;
 
-type Drag = Rc<dyn Fn(&mut Model, &PointerEvent, bool)>;
-
-struct Shared {
-    model: RefCell<Model>,
-    scope: Scope<App>,
-    is_frame_requested: Cell<bool>,
-    is_address_due: Cell<bool>,
-    drag: RefCell<Option<Drag>>,
-}
-
-/// The one way to change the model.
-#[derive(Clone)]
-pub struct Ui(Rc<Shared>);
-
 thread_local! {
-    static UI: RefCell<Option<Ui>> = const { RefCell::new(None) };
+    static SCOPE: OnceCell<Scope<App>> = const { OnceCell::new() };
+    static IS_FRAME_REQUESTED: Cell<bool> = const { Cell::new(false) };
+    static IS_ADDRESS_DUE: Cell<bool> = const { Cell::new(false) };
 }
 
-fn ui() -> Ui {
-    UI.with_borrow(|ui| ui.clone()).expect("the app is mounted")
-}
-
-pub fn update<T>(change: impl FnOnce(&mut Model) -> T) -> T {
-    let Ui(shared) = ui();
-    let result = change(&mut shared.model.borrow_mut());
-    request_frame(&shared);
-    result
-}
-
-fn request_frame(shared: &Shared) {
-    shared.model.borrow_mut().send_focus();
-    if !shared.is_frame_requested.replace(true) {
-        let frame = Closure::once_into_js(|now: f64| {
-            let Ui(shared) = ui();
-            shared.is_frame_requested.set(false);
-            if shared.model.borrow_mut().advance(now) {
-                request_frame(&shared);
-            }
-            shared.scope.send_message(());
-        });
-        window().request_animation_frame(frame.unchecked_ref()).ok();
+fn after_change() {
+    with_model(Model::send_focus);
+    if !IS_FRAME_REQUESTED.replace(true) {
+        window().request_animation_frame(Closure::once_into_js(draw).unchecked_ref()).ok();
     }
-    if !shared.is_address_due.replace(true) {
+    if !IS_ADDRESS_DUE.replace(true) {
         let write = || {
-            let Ui(shared) = ui();
-            shared.is_address_due.set(false);
-            shared.model.borrow().write_address();
+            IS_ADDRESS_DUE.set(false);
+            with_model(|model| model.write_address());
         };
         Timeout::new(ADDRESS_MS, write).forget();
     }
 }
 
-pub fn on<E: 'static>(handle: impl Fn(&mut Model, E) + 'static) -> Callback<E> {
-    boxed(Box::new(handle))
-}
-
-/// Not generic over the handler, which keeps the download small.
-#[inline(never)]
-fn boxed<E: 'static>(handle: Handler<E>) -> Callback<E> {
-    Callback::from(move |event| update(|model| handle(model, event)))
-}
-
-type Handler<E> = Box<dyn Fn(&mut Model, E)>;
-
-pub fn act(action: impl Fn(&mut Model) + 'static) -> Callback<MouseEvent> {
-    on(move |model, _| action(model))
-}
-
-/// `follow` gets every move of the pointer, and `true` with the last.
-pub fn drag(follow: impl Fn(&mut Model, &PointerEvent, bool) + 'static) {
-    ui().0.drag.replace(Some(Rc::new(follow)));
-}
-
-pub fn continue_drag(event: &PointerEvent, is_last: bool) {
-    let Ui(shared) = ui();
-    let drag = if is_last { shared.drag.take() } else { shared.drag.borrow().clone() };
-    if let Some(follow) = drag {
-        update(|model| {
-            model.is_dragging = !is_last;
-            follow(model, event, is_last);
-        });
+fn draw(now: f64) {
+    IS_FRAME_REQUESTED.set(false);
+    if with_model(|model| model.advance(now)) {
+        after_change();
     }
+    SCOPE.with(|scope| scope.get().map(|scope| scope.send_message(())));
 }
 
-pub struct App(Ui);
+pub struct App;
 
 impl Component for App {
     type Message = ();
     type Properties = ();
 
     fn create(context: &Context<Self>) -> Self {
-        let ui = Ui(Rc::new(Shared {
-            model: RefCell::new(Model::new()),
-            scope: context.link().clone(),
-            is_frame_requested: Cell::new(false),
-            is_address_due: Cell::new(false),
-            drag: RefCell::new(None),
-        }));
-        UI.set(Some(ui.clone()));
+        SCOPE.with(|scope| _ = scope.set(context.link().clone()));
+        let mut model = Model::new(|event| update(|model| model.receive(event)));
+        model.read_address();
+        store::start(model, after_change);
         view::listen();
-        Self(ui)
+        Self
     }
 
     fn view(&self, _: &Context<Self>) -> Html {
-        view::page(&self.0.0.model.borrow())
+        with_model(|model| view::page(model))
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
-        let mut model = self.0.0.model.borrow_mut();
-        view::after_render(&mut model);
-        model.send_focus();
+        with_model(|model| {
+            view::after_render(model);
+            model.send_focus();
+        });
     }
 }

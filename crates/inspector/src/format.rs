@@ -1,26 +1,10 @@
 //! Numbers with their units.
 
-use stillframe_core::geometry::Rect;
-
-pub fn grouped(value: f64) -> String {
-    let digits = (value.abs().round() as u64).to_string();
-    let mut text = String::from(if value <= -0.5 { "−" } else { "" });
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
-}
-
-pub fn count(n: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(n as f64), if n == 1 { "" } else { "s" })
-}
+use stillframe_core::{geometry::Rect, text::whole};
 
 /// A length of time.
 pub fn duration(ms: f64) -> String {
-    if ms.abs() < 10_000.0 { format!("{} ms", grouped(ms)) } else { format!("{:.1} s", ms / 1e3) }
+    if ms.abs() < 10_000.0 { format!("{} ms", whole(ms)) } else { format!("{:.1} s", ms / 1e3) }
 }
 
 /// A moment in the session, as `m:ss` with `decimals` places.
@@ -28,8 +12,8 @@ pub fn clock(ms: f64, decimals: usize) -> String {
     let per_second = 10_u64.pow(decimals as u32);
     let units = (ms.max(0.0) * per_second as f64 / 1e3).round() as u64;
     let (seconds, fraction) = (units / per_second, units % per_second);
-    let whole = format!("{}:{:02}", seconds / 60, seconds % 60);
-    if decimals == 0 { whole } else { format!("{whole}.{fraction:0decimals$}") }
+    let time = format!("{}:{:02}", seconds / 60, seconds % 60);
+    if decimals == 0 { time } else { format!("{time}.{fraction:0decimals$}") }
 }
 
 /// At most `decimals` places, with no zeros at the end.
@@ -69,7 +53,7 @@ mod tests {
 
     #[test]
     fn numbers_are_grouped_and_trimmed() {
-        assert_eq!(duration(-1234.0), "−1,234 ms");
+        assert_eq!(duration(-1234.0), "-1,234 ms");
         assert_eq!(percent(100.0), "100 %");
         assert_eq!(percent(0.016), "0.016 %");
     }

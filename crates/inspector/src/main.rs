@@ -4,6 +4,7 @@ mod app;
 mod browser;
 mod format;
 mod model;
+mod store;
 mod view;
 
 fn main() {

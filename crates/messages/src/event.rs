@@ -2,16 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 use stillframe_core::{
-    cache::{Advice, LookupReport, Measurement, Sighting},
+    cache::{Advice, LookupReport, Measurement},
+    diagnose::StepReport,
     geometry::{Rect, Size},
+    text::code::Snippet,
     timeline::{Failure, ImageId, Resize, Warning},
-    wait::{Snippet, StepReport, Verdict},
 };
 use stillframe_session::Page;
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, ImageBitmap};
 
-use crate::{Finding, Key, PollRow, Scene, Tracks, tracks::packed};
+use crate::{JobResult, Key, Scene, Tracks, WaitRow};
 
 #[derive(Serialize, Deserialize)]
 pub enum Event {
@@ -22,8 +23,6 @@ pub enum Event {
     Notice(Notice),
     Library(Vec<Listing>),
     Restored,
-    /// What the settings in focus change, for the address.
-    SettingsJson(String),
     /// A request to open files is done. `best` is the session to show.
     Opened {
         best: Option<Key>,
@@ -62,7 +61,7 @@ pub enum Update {
     Bursts(Vec<f64>),
     /// The settings as code to paste.
     Code(Vec<Snippet>),
-    Finding(Box<Finding>),
+    JobResult(Box<JobResult>),
 }
 
 impl Event {
@@ -85,7 +84,6 @@ pub struct Bitmap(#[serde(with = "serde_wasm_bindgen::preserve")] pub ImageBitma
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Severity {
-    Info,
     Warning,
     Error,
 }
@@ -146,7 +144,7 @@ pub struct Progress {
 pub enum Task {
     Opening,
     Analysing,
-    Studying,
+    RunningJob,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -171,22 +169,11 @@ pub struct Step {
 pub struct StepResult {
     pub step: usize,
     /// What really happened; once the settings are changed, what would.
-    pub shown: Outcome,
+    pub shown: WaitRow,
     /// What was shown before the settings were changed.
-    pub before: Option<Outcome>,
+    pub before: Option<WaitRow>,
     /// The earliest and the latest time after the action at which the screen was ready.
     pub ready: (f64, Option<f64>),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Outcome {
-    pub verdict: Verdict,
-    pub is_what_if: bool,
-    pub ended_ms: f64,
-    pub early_ms: Option<f64>,
-    pub wasted_ms: Option<f64>,
-    #[serde(with = "packed")]
-    pub polls: Vec<PollRow>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -212,5 +199,6 @@ pub struct SceneFacts {
     pub changed: Vec<Rect>,
     /// The most changes in any cell of a motion map, and the frames compared.
     pub motion: Option<(u32, u32)>,
-    pub sighting: Option<Sighting>,
+    /// A cached element's score at its cached place.
+    pub score_at_box: Option<f64>,
 }

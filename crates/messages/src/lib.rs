@@ -4,13 +4,13 @@
 //! still needs. A job that the newest focus no longer needs is thereby cancelled.
 
 mod event;
-mod finding;
+mod job_result;
 mod request;
 mod tracks;
 
 use wasm_bindgen::{JsCast, JsValue};
 
-pub use self::{event::*, finding::*, request::*, tracks::*};
+pub use self::{event::*, job_result::*, request::*, tracks::*};
 
 /// Names an open session, also in the address bar.
 pub type Key = String;

@@ -1,7 +1,7 @@
 //! From the inspector to the worker.
 
 use serde::{Deserialize, Serialize};
-use stillframe_core::{geometry::Rect, timeline::ImageId, wait::Settings};
+use stillframe_core::{geometry::Rect, settings::Settings, timeline::ImageId};
 use stillframe_protocol::Direction;
 use web_sys::Blob;
 
@@ -32,6 +32,8 @@ pub enum Request {
 pub struct InputFile {
     pub path: String,
     pub size: f64,
+    /// When it was last written, in milliseconds since 1970.
+    pub modified: Option<f64>,
     pub place: Place,
 }
 
@@ -80,9 +82,9 @@ pub struct Focus {
     pub scene: Scene,
     /// Those that the filmstrip lacks, the most wanted last.
     pub thumbnails: Vec<ImageId>,
-    pub study: Option<Study>,
+    pub job: Option<Job>,
     /// Goes up when the user asks again for what may have been answered.
-    pub studies_asked: u32,
+    pub jobs_asked: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,7 +122,7 @@ pub enum Overlay {
 
 /// Longer work that the open panel asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Study {
+pub enum Job {
     Fragility,
     Tune { sessions: Vec<Key>, settings: Box<Settings> },
     Ranking,

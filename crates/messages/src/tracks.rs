@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
-use stillframe_core::timeline::ImageId;
+use stillframe_core::{diagnose::Verdict, timeline::ImageId};
 
 /// In these rows, NaN stands for a value that is not known.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -69,7 +69,19 @@ pub struct PollRow {
     pub tx_z: f32,
 }
 
-pub(crate) mod packed {
+/// How a wait ended.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WaitRow {
+    pub verdict: Verdict,
+    pub is_what_if: bool,
+    pub ended_ms: f64,
+    pub early_ms: Option<f64>,
+    pub wasted_ms: Option<f64>,
+    #[serde(with = "packed")]
+    pub polls: Vec<PollRow>,
+}
+
+mod packed {
     use bytemuck::Pod;
     use serde::{Deserialize, Deserializer, Serializer};
     use serde_bytes::ByteBuf;

@@ -5,7 +5,7 @@
 
 use std::{error::Error, io::Cursor};
 
-use image::{ImageDecoder, codecs::webp::WebPDecoder};
+use image::{DynamicImage, ImageDecoder, RgbaImage, codecs::webp::WebPDecoder, metadata};
 use jpeg_decoder::PixelFormat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,19 +20,50 @@ pub struct Samples {
     pub bytes: Vec<u8>,
 }
 
+/// How a stored image is to be turned and mirrored.
+#[derive(Clone, Copy, Debug)]
+pub struct Orientation(metadata::Orientation);
+
+impl Orientation {
+    pub fn of_exif(exif: Option<&[u8]>) -> Self {
+        let told = exif.and_then(metadata::Orientation::from_exif_chunk);
+        Self(told.unwrap_or(metadata::Orientation::NoTransforms))
+    }
+
+    pub fn applied_to(self, [width, height]: [u32; 2]) -> [u32; 2] {
+        let is_on_its_side = self.0.to_exif() >= 5;
+        if is_on_its_side { [height, width] } else { [width, height] }
+    }
+
+    /// `rgba` must be of the stored size.
+    pub fn upright(self, [width, height]: [u32; 2], rgba: Vec<u8>) -> Vec<u8> {
+        let stored = RgbaImage::from_raw(width, height, rgba).expect("the size fits");
+        let mut image = DynamicImage::ImageRgba8(stored);
+        image.apply_orientation(self.0);
+        image.into_bytes()
+    }
+}
+
 impl Codec {
-    /// The width and the height, from the header alone.
-    pub fn dimensions(self, file: &[u8]) -> Result<(u32, u32), Box<dyn Error>> {
+    /// The stored width and height, and the orientation, with no pixel decoded.
+    pub fn header(self, file: &[u8]) -> Result<((u32, u32), Orientation), Box<dyn Error>> {
         Ok(match self {
             Self::Jpeg => {
-                let header = read_jpeg_header(&mut jpeg_decoder::Decoder::new(file))?;
-                (header.width.into(), header.height.into())
+                let mut decoder = jpeg_decoder::Decoder::new(file);
+                let header = read_jpeg_header(&mut decoder)?;
+                (
+                    (header.width.into(), header.height.into()),
+                    Orientation::of_exif(decoder.exif_data()),
+                )
             }
-            Self::WebP => WebPDecoder::new(Cursor::new(file))?.dimensions(),
+            Self::WebP => {
+                let mut decoder = WebPDecoder::new(Cursor::new(file))?;
+                (decoder.dimensions(), Orientation::of_exif(decoder.exif_metadata()?.as_deref()))
+            }
         })
     }
 
-    /// Allocates whatever the header asks for, so check [`Self::dimensions`] first.
+    /// Allocates whatever the header asks for, so check [`Self::header`] first.
     pub fn decode(self, file: &[u8]) -> Result<Samples, Box<dyn Error>> {
         match self {
             Self::Jpeg => decode_jpeg(file),

@@ -3,7 +3,7 @@
 use std::{fmt::Display, io::Cursor};
 
 use png::{BitDepth, ColorType, Transformations};
-use stillframe_photo::{Codec, Samples};
+use stillframe_photo::{Codec, Orientation, Samples};
 
 use super::{
     image::{Image, ImageError, Pixel},
@@ -38,33 +38,52 @@ impl Format {
     }
 }
 
+/// What a checkout without Git LFS has in place of a file.
+pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"version https://git-lfs.")
+}
+
 /// What an image file says about itself, read without decoding it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
     pub format: Format,
+    /// As it is shown, which its EXIF orientation may turn.
     pub size: Size,
 }
 
 impl Header {
     /// Refuses a size past the limits, as [`Image::decode`] does.
     pub fn read(bytes: &[u8]) -> Result<Self, ImageError> {
-        let format = Format::of(bytes).ok_or(ImageError::UnknownFormat)?;
-        let file = Cursor::new(bytes);
-        let (width, height) = match format {
-            Format::Png => png::Decoder::new(file).read_header_info().map_err(damaged)?.size(),
-            Format::Jpeg => Codec::Jpeg.dimensions(bytes).map_err(damaged)?,
-            Format::WebP => Codec::WebP.dimensions(bytes).map_err(damaged)?,
-        };
-        let size = Size::new(width, height);
-        Image::check_size(size)?;
-        Ok(Self { format, size })
+        let (format, stored, orientation) = read_header(bytes)?;
+        Ok(Self { format, size: orientation.applied_to([stored.width, stored.height]).into() })
     }
 }
 
+/// The size is as stored, before the orientation is applied.
+fn read_header(bytes: &[u8]) -> Result<(Format, Size, Orientation), ImageError> {
+    let unknown =
+        if is_lfs_pointer(bytes) { ImageError::LfsPointer } else { ImageError::UnknownFormat };
+    let format = Format::of(bytes).ok_or(unknown)?;
+    let ((width, height), orientation) = match format {
+        Format::Png => {
+            let mut decoder = png_decoder(bytes);
+            let size = decoder.read_header_info().map_err(damaged)?.size();
+            // A fault after the size shows when the image is decoded.
+            let exif = decoder.read_info().ok().and_then(|it| it.info().exif_metadata.clone());
+            (size, Orientation::of_exif(exif.as_deref()))
+        }
+        Format::Jpeg => Codec::Jpeg.header(bytes).map_err(damaged)?,
+        Format::WebP => Codec::WebP.header(bytes).map_err(damaged)?,
+    };
+    let size = Size::new(width, height);
+    Image::check_size(size)?;
+    Ok((format, size, orientation))
+}
+
 impl Image {
-    /// Decodes a PNG (to the bytes that pngjs gives), a JPEG or a WebP.
+    /// Decodes a PNG (to the bytes that pngjs gives), a JPEG or a WebP, and turns it upright.
     pub fn decode(bytes: &[u8]) -> Result<Self, ImageError> {
-        let Header { format, size } = Header::read(bytes)?;
+        let (format, size, orientation) = read_header(bytes)?;
         let photo = |codec: Codec| {
             let Samples { channels, bytes } = codec.decode(bytes).map_err(damaged)?;
             Ok(to_rgba(bytes, channels))
@@ -74,7 +93,9 @@ impl Image {
             Format::Jpeg => photo(Codec::Jpeg),
             Format::WebP => photo(Codec::WebP),
         };
-        Self::from_rgba(size, rgba?)
+        let stored = [size.width, size.height];
+        let rgba = orientation.upright(stored, Self::from_rgba(size, rgba?)?.into_rgba());
+        Self::from_rgba(orientation.applied_to(stored).into(), rgba)
     }
 
     /// Favours speed over size.
@@ -96,12 +117,16 @@ fn damaged(cause: impl Display) -> ImageError {
     ImageError::Damaged(cause.to_string().trim_end_matches(['.', '\n']).to_owned())
 }
 
-fn decode_png(bytes: &[u8], size: Size) -> Result<Vec<u8>, png::DecodingError> {
+fn png_decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
-    let mut reader = decoder.read_info()?;
+    decoder
+}
+
+fn decode_png(bytes: &[u8], size: Size) -> Result<Vec<u8>, png::DecodingError> {
+    let mut reader = png_decoder(bytes).read_info()?;
     let (color, depth) = reader.output_color_type();
     let has_color_key =
         reader.info().trns.is_some() && reader.info().color_type != ColorType::Indexed;

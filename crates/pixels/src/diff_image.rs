@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    diff::{DiffError, DiffOptions},
+    diff_options::{DiffError, DiffOptions},
     image::{Image, Pixel},
     metric::{brightness, channel_deltas},
     scan::{Scanner, columns},

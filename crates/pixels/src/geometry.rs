@@ -44,7 +44,24 @@ impl fmt::Display for Size {
     }
 }
 
+/// A box as a page gives it, which may have fractions and hang over the top or the left edge.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct ExactRect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+/// Rounds outwards.
+impl From<ExactRect> for Rect {
+    fn from(ExactRect { x, y, width, height }: ExactRect) -> Self {
+        Self::from_edges(x as u32, y as u32, (x + width).ceil() as u32, (y + height).ceil() as u32)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "ExactRect")]
 pub struct Rect {
     pub x: u32,
     pub y: u32,

@@ -13,6 +13,8 @@ pub type Pixel = [u8; 4];
 pub enum ImageError {
     #[error("this is not a PNG, JPEG or WebP image; save it as one of those")]
     UnknownFormat,
+    #[error("this is a Git LFS pointer, and not the image; run `git lfs pull`")]
+    LfsPointer,
     #[error("the image is damaged or cut short ({0}); capture or copy it again")]
     Damaged(String),
     #[error("an image of {0} has no pixels; give a width and a height of 1 or more")]

@@ -8,6 +8,7 @@ mod changes;
 mod codec;
 mod diff;
 mod diff_image;
+mod diff_options;
 pub mod geometry;
 mod image;
 mod lanes;
@@ -21,9 +22,10 @@ mod tests;
 
 pub use self::{
     changes::{CELL_SIDE, Cell, Changes, Region},
-    codec::{Format, Header},
-    diff::{Comparison, Diff, DiffError, DiffOptions, changes, compare, diff},
+    codec::{Format, Header, is_lfs_pointer},
+    diff::{Comparison, Diff, changes, compare, diff},
     diff_image::{DiffStyle, diff_image},
+    diff_options::{DiffError, DiffOptions},
     image::{Image, ImageError, MAX_PIXELS, MAX_SIDE, Pixel},
     locate::{CropTooLarge, HeatMap, Match, ScoreMap, locate, score_at},
 };

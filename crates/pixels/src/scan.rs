@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{
     anti_aliasing::AntiAliasing,
-    diff::{DiffError, DiffOptions},
+    diff_options::{DiffError, DiffOptions},
     image::{Image, Pixel},
     lanes::{
         self, RUN, Run, bits, channel_pairs, load, padded_run, runs_differ, set_bits, vector_starts,

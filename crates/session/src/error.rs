@@ -1,34 +1,31 @@
 use std::io;
 
-use crate::Recording;
+pub(crate) const KINDS: &str = "Give a Stillframe session, a Playwright trace, a Chrome \
+    performance trace, a video, or PNG, JPEG or WebP screenshots.";
 
 /// Why a recording did not open. The text names the file, the cause and what to do.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// Only a browser can decode it. [`Recording::reader`] gives its bytes.
-    #[error(
-        "{file}: this is a video, which needs a browser's decoder. Open it in the inspector \
-         (`stillframe FILE`), where Save writes it as a session."
-    )]
-    Video { file: String, recording: Recording },
-    /// A folder or zip of recordings, each of which can be opened from the same files.
-    #[error(
-        "{file}: it holds {} recordings, such as {}. Name one, or use `stillframe check` for all.",
-        recordings.len(),
-        recordings.last().map_or("", |recording| &recording.path)
-    )]
-    Several { file: String, recordings: Vec<Recording> },
-    #[error("{file}{}: {cause}. {advice}", line.map_or(String::new(), |n| format!(", line {n}")))]
-    Refused { file: String, line: Option<usize>, cause: String, advice: &'static str },
+#[error("{file}{}: {cause}. {advice}", line.map_or(String::new(), |n| format!(", line {n}")))]
+pub struct Error {
+    pub file: String,
+    line: Option<usize>,
+    pub(crate) cause: String,
+    pub(crate) advice: &'static str,
 }
 
 impl Error {
     pub(crate) fn refused(file: &str, cause: impl Into<String>, advice: &'static str) -> Self {
-        Self::Refused { file: file.into(), line: None, cause: cause.into(), advice }
+        Self { file: file.into(), line: None, cause: cause.into(), advice }
     }
 
     pub(crate) fn at_line(file: &str, line: usize, cause: String, advice: &'static str) -> Self {
-        Self::Refused { file: file.into(), line: Some(line), cause, advice }
+        Self { file: file.into(), line: Some(line), cause, advice }
+    }
+
+    /// Where one recording was wanted.
+    pub(crate) fn several(file: &str, count: usize, example: &str) -> Self {
+        let cause = format!("it holds {count} recordings, such as {example}");
+        Self::refused(file, cause, "Name one, or give them all to the check command.")
     }
 
     pub(crate) fn unreadable(file: &str, error: &io::Error) -> Self {

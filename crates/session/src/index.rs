@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use stillframe_core::timeline::{Action, Frame, Lookup, NetworkSample, Poll, SdkEvent, Timeline};
+use stillframe_core::{
+    options::ActionOptions,
+    timeline::{Action, Frame, Lookup, NetworkSample, Poll, SdkEvent, Timeline},
+};
 
 use crate::{Images, Record, record};
 
@@ -147,6 +150,7 @@ impl Index {
         let polls = id.as_ref().and_then(|id| self.polls_without_action.remove(id));
         let polls = polls.unwrap_or_default();
         let before = before.map(|path| images.intern(&path));
+        let options = ActionOptions::parse(&options);
         let action =
             Action { t, command, label, location, options, input_at, before, polls, events };
         self.timeline.actions.insert(place, action);

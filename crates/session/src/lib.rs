@@ -14,21 +14,24 @@ mod lines;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
 mod open;
-pub mod ranking;
+mod place;
 mod read;
 pub mod record;
+mod recording_path;
 mod redact;
 mod session;
 mod sniff;
 mod write;
 
 pub use self::{
-    discover::{Recording, Shape, discover},
+    discover::discover,
     error::Error,
     files::{Files, Memory, ReadSeek, Reader, Zip},
     images::{Images, content_name},
-    open::open,
+    open::{open, reader},
     record::Record,
+    recording_path::{RecordingPath, Shape},
+    redact::Secrets,
     session::{Page, Session},
 };
 #[cfg(not(target_arch = "wasm32"))]

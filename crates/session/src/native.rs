@@ -7,10 +7,10 @@ use std::{
 };
 
 use crate::{
-    Disk, Error, Files, Recording, Session, Shape, discover,
-    discover::natural_order,
-    open,
-    read::SESSION_FILE,
+    Disk, Error, Files, Reader, RecordingPath, Session, Shape,
+    discover::{discover, of_file, with_parts},
+    files::natural_order,
+    open::{open, reader},
     sniff::{self, Content},
 };
 
@@ -18,48 +18,58 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Found {
     pub disk: Disk,
-    pub recording: Recording,
-}
-
-impl Found {
-    /// As the user would write it. `find` takes it back, even where it leads into a zip.
-    pub fn path(&self) -> String {
-        self.disk.describe(&self.recording.full_path())
-    }
-
-    pub fn open(&self, page: Option<usize>) -> Result<Session, Error> {
-        open(&(Rc::new(self.disk.clone()) as Rc<dyn Files>), &self.recording, page)
-    }
-
-    /// The recordings of an [`Error::Several`] that this one gave.
-    pub fn parts(&self, recordings: Vec<Recording>) -> Vec<Found> {
-        recordings
-            .into_iter()
-            .map(|recording| Self { disk: self.disk.clone(), recording })
-            .collect()
-    }
-}
-
-/// The one recording at a path: any file or folder that Stillframe reads.
-pub fn open_path(path: &Path) -> Result<Session, Error> {
-    Found::only(path)?.open(None)
+    pub recording: RecordingPath,
+    /// The user named it, and not just a folder or a zip that it is in.
+    pub is_named: bool,
 }
 
 impl Found {
     /// The one recording at a path. A folder that is itself a recording counts as that one.
     pub fn only(path: &Path) -> Result<Self, Error> {
         let mut all = at(path)?;
-        all.sort_by_key(|found| !found.is_whole_folder());
-        if all.len() == 1 || all[0].is_whole_folder() {
+        // What cannot be opened comes last, and stays only so that opening it says why.
+        all.sort_by_key(|found| {
+            (!found.is_whole_folder(), found.recording.shape == Shape::CheckResults)
+        });
+        let recordings =
+            all.iter().filter(|found| found.recording.shape != Shape::CheckResults).count();
+        if recordings <= 1 || all[0].is_whole_folder() {
             return Ok(all.swap_remove(0));
         }
-        let recordings = all.into_iter().map(|found| found.recording).collect();
-        Err(Error::Several { file: path.display().to_string(), recordings })
+        Err(Error::several(
+            &path.display().to_string(),
+            recordings,
+            &all[recordings - 1].recording.path,
+        ))
+    }
+
+    /// As the user would write it. `find` takes it back, even where it leads into a zip.
+    pub fn path(&self) -> String {
+        self.disk.describe(&self.recording.full_path())
+    }
+
+    pub fn open(&self, page: Option<usize>) -> Result<Session, Error> {
+        open(&shared(&self.disk), &self.recording, page)
+    }
+
+    /// The bytes of what is one file.
+    pub fn reader(&self) -> Result<Reader, Error> {
+        reader(&shared(&self.disk), &self.recording)
     }
 
     fn is_whole_folder(&self) -> bool {
-        self.recording.path.is_empty() && !matches!(self.recording.shape, Shape::Screenshots(_))
+        let is_a_whole = matches!(self.recording.shape, Shape::Session | Shape::Playwright(_));
+        is_a_whole && self.recording.full_path().is_empty()
     }
+}
+
+fn shared(disk: &Disk) -> Rc<dyn Files> {
+    Rc::new(disk.clone())
+}
+
+/// The one recording at a path: any file or folder that Stillframe reads.
+pub fn open_path(path: &Path) -> Result<Session, Error> {
+    Found::only(path)?.open(None)
 }
 
 /// The recordings in some files and folders, and an error for each path that has none. Images
@@ -77,7 +87,7 @@ pub fn find(paths: &[PathBuf]) -> Vec<Result<Found, Error>> {
         }
         let disk = Disk::new(disk.root());
         let handful = all.iter_mut().rev().flatten().find_map(|found| match &mut found.recording {
-            Recording { path, shape: Shape::Screenshots(images), .. } if path.is_empty() => {
+            RecordingPath { path, shape: Shape::Screenshots(images), .. } if path.is_empty() => {
                 (found.disk == disk).then_some(images)
             }
             _ => None,
@@ -89,44 +99,40 @@ pub fn find(paths: &[PathBuf]) -> Vec<Result<Found, Error>> {
                 }
             }
             None => {
-                let recording = Recording::new("", Shape::Screenshots(vec![name]));
-                all.push(Ok(Found { disk, recording }));
+                let recording = RecordingPath::new("", Shape::Screenshots(vec![name]));
+                all.push(Ok(Found { disk, recording, is_named: true }));
             }
         }
     }
     all
 }
 
+/// All that is at a path, which may lead into a zip, as `artifacts.zip/checkout/trace.zip` does.
 fn at(path: &Path) -> Result<Vec<Found>, Error> {
-    let (disk, recordings) = match fs::metadata(path) {
-        Ok(metadata) if metadata.is_dir() => {
-            let disk = Disk::new(path);
-            let recordings = discover(&disk)?;
+    let metadata = fs::metadata(path);
+    let (disk, recordings) = match path.ancestors().find(|outer| outer.exists() && !outer.is_dir())
+    {
+        Some(file) => {
+            let (disk, name) = Disk::around(file);
+            let recordings = with_parts(&shared(&disk), of_file(&disk, &name));
             (disk, recordings)
         }
-        Ok(_) => {
-            let (disk, name) = Disk::around(path);
-            let is_session = name == SESSION_FILE;
-            let folder = Recording::new("", Shape::Session);
-            (disk, vec![if is_session { folder } else { Recording::file(&name) }])
-        }
-        Err(error) => {
-            let missing = || Error::unreadable(&path.display().to_string(), &error);
-            return inside_zip(path).map(|found| vec![found]).ok_or_else(missing);
-        }
+        None if metadata.is_ok() => (Disk::new(path), discover(&shared(&Disk::new(path)))?),
+        None => (Disk::new(path), Vec::new()),
     };
-    Ok(recordings.into_iter().map(|recording| Found { disk: disk.clone(), recording }).collect())
-}
-
-/// For a path such as `artifacts.zip/checkout/trace.zip`.
-fn inside_zip(path: &Path) -> Option<Found> {
-    let (disk, name) = Disk::around(path.ancestors().find(|outer| outer.is_file())?);
-    let mut found = Found { disk, recording: Recording::file(&name) };
-    while Path::new(&found.path()) != path {
-        let Err(Error::Several { recordings, .. }) = found.open(None) else { return None };
-        let parts = found.parts(recordings).into_iter();
-        found =
-            parts.filter(|part| path.starts_with(part.path())).max_by_key(|it| it.path().len())?;
+    let found = recordings.into_iter().filter_map(|recording| {
+        let place = PathBuf::from(disk.describe(&recording.full_path()));
+        let is_named = place == path || path.is_file() && recording.zips.is_empty();
+        (metadata.is_ok() || place.starts_with(path)).then(|| Found {
+            disk: disk.clone(),
+            recording,
+            is_named,
+        })
+    });
+    match (found.collect::<Vec<_>>(), metadata) {
+        (found, Err(error)) if found.is_empty() => {
+            Err(Error::unreadable(&path.display().to_string(), &error))
+        }
+        (found, _) => Ok(found),
     }
-    Some(found)
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::Value;
+use stillframe_core::{json::drop_zero_fractions, text::ms};
 
 use crate::{
     Error, Files, Record, Session,
@@ -13,7 +14,8 @@ use crate::{
     record::{TYPES, VERSION},
 };
 
-pub const SESSION_FILE: &str = "session.jsonl";
+/// How the recorders start every line.
+const RECORD_START: &[u8] = br#"{"type""#;
 
 const MEND: &str = "Correct or remove that line.";
 const SPLIT: &str = "Split the recording into shorter sessions.";
@@ -44,52 +46,99 @@ pub fn session(files: &Rc<dyn Files>, path: &str, name: &str) -> Result<Session,
 }
 
 fn read_records(file: &str, mut lines: Lines) -> Result<Vec<Record>, Error> {
-    let mut records: Vec<Record> = Vec::new();
-    let mut header = None;
-    // A line that stops short is a fault only if another follows it.
-    let mut half_written = None;
+    let mut read = Records::default();
+    // A last line that stops short is that of a writer that was killed, and loses nothing more.
+    let mut stopped_short = None;
     while let Some(line) = lines.next().map_err(|error| Error::unreadable(file, &error))? {
-        if let Some(error) = half_written {
-            return Err(error);
-        }
-        let parsed = match line {
-            Line::Text(text) => parse(text),
+        let (starts_record, parsed) = match line {
+            Line::Text(text) => (text.starts_with(b"{"), parse_line(text)),
             Line::TooLong => {
-                let limit = in_mib(limits::LINE_BYTES);
-                Err(Fault::Wrong(format!("the line is longer than the limit of {limit}"), MEND))
+                let cause =
+                    format!("the line is longer than the limit of {}", in_mib(limits::LINE_BYTES));
+                (true, vec![Err(Fault::Wrong(cause, MEND))])
             }
         };
-        let refuse = |cause, advice| Error::at_line(file, lines.number, cause, advice);
-        match parsed {
-            Ok(Record::Unknown) => {}
-            Ok(Record::Session(_))
-                if header.is_some_and(|at| Ok(&records[at]) != parsed.as_ref()) =>
-            {
-                let advice = "Keep each session in a folder of its own.";
-                return Err(refuse("a second session starts here".into(), advice));
-            }
-            Ok(_) if records.len() == limits::RECORDS => {
-                let cause = format!("it has more than the limit of {} lines", limits::RECORDS);
-                return Err(refuse(cause, SPLIT));
-            }
-            Ok(record) => {
-                if let Record::Session(_) = record {
-                    header = Some(records.len());
+        let refuse = |line, cause, advice| Error::at_line(file, line, cause, advice);
+        for record in parsed {
+            match stopped_short.take() {
+                Some(line) if starts_record => read.note_loss(line),
+                Some(line) => {
+                    let advice = "Each record must be whole, and on one line.";
+                    return Err(refuse(
+                        line,
+                        "the line stops in the middle of a record".into(),
+                        advice,
+                    ));
                 }
-                records.push(record);
+                None => {}
             }
-            Err(Fault::StopsShort) => {
-                let advice = "Each record must be whole, and on one line.";
-                half_written =
-                    Some(refuse("the line stops in the middle of a record".into(), advice));
+            match record.and_then(|record| read.add(record)) {
+                Ok(()) => {}
+                Err(Fault::StopsShort) => stopped_short = Some(lines.number),
+                Err(Fault::Wrong(cause, advice)) => {
+                    return Err(refuse(lines.number, cause, advice));
+                }
             }
-            Err(Fault::Wrong(cause, advice)) => return Err(refuse(cause, advice)),
         }
     }
-    Ok(records)
+    Ok(read.all)
 }
 
-#[derive(PartialEq)]
+#[derive(Default)]
+struct Records {
+    all: Vec<Record>,
+    header: Option<usize>,
+    last_frame_t: f64,
+}
+
+impl Records {
+    fn add(&mut self, record: Record) -> Result<(), Fault> {
+        match &record {
+            Record::Unknown => return Ok(()),
+            _ if self.all.len() >= limits::RECORDS => {
+                let cause = format!("it has more than the limit of {} lines", limits::RECORDS);
+                return Err(Fault::Wrong(cause, SPLIT));
+            }
+            Record::Session(_) if self.header.is_some_and(|at| self.all[at] != record) => {
+                let advice = "Keep each session in a folder of its own.";
+                return Err(Fault::Wrong("a second session starts here".into(), advice));
+            }
+            Record::Session(_) => self.header = Some(self.all.len()),
+            Record::Frame(frame) => self.last_frame_t = self.last_frame_t.max(frame.t),
+            _ => {}
+        }
+        self.all.push(record);
+        Ok(())
+    }
+
+    /// Any number of records may be lost with a torn one, so the screen is unknown from the last
+    /// frame before it.
+    fn note_loss(&mut self, line: usize) {
+        let t = self.last_frame_t;
+        let message = format!(
+            "Line {line} is cut short, as a full disk leaves it. Frames and steps may be missing \
+             from {} until the next frame.",
+            ms(t)
+        );
+        if self.all.len() < limits::RECORDS {
+            self.all.extend([Record::Gap { t }, Record::warning(t, message)]);
+        }
+    }
+}
+
+/// One record, or several where a write failed halfway and the next went on in the same line.
+fn parse_line(line: &[u8]) -> Vec<Result<Record, Fault>> {
+    let whole = parse(line);
+    if whole.is_ok() {
+        return vec![whole];
+    }
+    let starts = memchr::memmem::find_iter(line, RECORD_START).filter(|&at| at > 0);
+    let edges: Vec<usize> = [0].into_iter().chain(starts).chain([line.len()]).collect();
+    let pieces: Vec<_> = edges.windows(2).map(|pair| parse(&line[pair[0]..pair[1]])).collect();
+    let is_torn = !pieces.iter().any(|piece| matches!(piece, Err(Fault::Wrong(..))));
+    if is_torn { pieces } else { vec![whole] }
+}
+
 enum Fault {
     StopsShort,
     Wrong(String, &'static str),
@@ -128,18 +177,4 @@ fn parse_with_care(line: &[u8]) -> Result<Record, Fault> {
     }
     drop_zero_fractions(&mut value);
     serde_json::from_value(value).map_err(wrong)
-}
-
-/// Some languages write 1366 as `1366.0`.
-fn drop_zero_fractions(value: &mut Value) {
-    match value {
-        Value::Object(fields) => fields.values_mut().for_each(drop_zero_fractions),
-        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
-        _ => {
-            if let Some(whole) = value.as_f64().filter(|&number| number == f64::from(number as u32))
-            {
-                *value = (whole as u32).into();
-            }
-        }
-    }
 }

@@ -10,7 +10,7 @@ use stillframe_core::{
     timeline::{Failure, Resize, Test, Warning},
 };
 
-use crate::{files::enclosed, limits, redact};
+use crate::{files::enclosed, limits, redact::fields};
 
 /// The newest format that is understood, and the one that is written.
 pub const VERSION: u32 = 1;
@@ -50,7 +50,7 @@ pub struct Header {
     #[serde(default)]
     pub os: String,
     pub resolution: Size,
-    #[serde(default, with = "redact::options", skip_serializing_if = "Value::is_null")]
+    #[serde(default, with = "fields::options", skip_serializing_if = "Value::is_null")]
     pub options: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub started_at: Option<String>,
@@ -76,9 +76,9 @@ pub struct Frame {
     pub image: String,
     #[serde(default, deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
-    #[serde(default, deserialize_with = "flag", skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
     pub lossy: bool,
-    #[serde(default, deserialize_with = "flag", skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
     pub look: bool,
 }
 
@@ -102,7 +102,7 @@ pub struct Action {
     pub label: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<String>,
-    #[serde(default, with = "redact::options", skip_serializing_if = "Value::is_null")]
+    #[serde(default, with = "fields::options", skip_serializing_if = "Value::is_null")]
     pub options: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input_at: Option<f64>,
@@ -130,7 +130,7 @@ pub struct Poll {
 pub struct Sdk {
     pub t: f64,
     pub event: String,
-    #[serde(default, with = "redact::event")]
+    #[serde(default, with = "fields::event")]
     pub data: Value,
 }
 
@@ -146,15 +146,15 @@ pub struct Lookup {
     pub location: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cache_key: Option<String>,
-    #[serde(default, with = "redact::options", skip_serializing_if = "Value::is_null")]
+    #[serde(default, with = "fields::options", skip_serializing_if = "Value::is_null")]
     pub options: Value,
-    #[serde(default, with = "redact::options", skip_serializing_if = "Value::is_null")]
+    #[serde(default, with = "fields::options", skip_serializing_if = "Value::is_null")]
     pub sent: Value,
-    #[serde(default, deserialize_with = "boxes", skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub boxes: Vec<Rect>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passed: Option<bool>,
-    #[serde(default, with = "redact::reported", skip_serializing_if = "Value::is_null")]
+    #[serde(default, with = "fields::reported", skip_serializing_if = "Value::is_null")]
     pub reported: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cached_image: Option<String>,
@@ -273,22 +273,9 @@ fn required_text<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error>
     text(from)?.ok_or_else(|| serde::de::Error::custom("`action` must be an action's id"))
 }
 
-fn flag<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
-    Ok(Option::deserialize(from)?.unwrap_or(false))
-}
-
-/// A page's boxes have fractions and may hang over the screen's edge, so they are rounded outwards.
-fn boxes<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Rect>, D::Error> {
-    #[derive(Deserialize)]
-    struct Exact {
-        x: f64,
-        y: f64,
-        width: f64,
-        height: f64,
-    }
-    let whole = |Exact { x, y, width, height }| {
-        Rect::from_edges(x as u32, y as u32, (x + width).ceil() as u32, (y + height).ceil() as u32)
-    };
-    let exact: Option<Vec<Exact>> = Deserialize::deserialize(from)?;
-    Ok(exact.into_iter().flatten().map(whole).collect())
+/// Takes `null` for a field that is left out.
+fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    from: D,
+) -> Result<T, D::Error> {
+    Ok(Option::deserialize(from)?.unwrap_or_default())
 }

@@ -3,10 +3,13 @@
 use std::{mem, rc::Rc};
 
 use serde::{Deserialize, Serialize};
-use stillframe_core::timeline::{ImageId, Timeline};
+use stillframe_core::{
+    pixels,
+    timeline::{ImageId, Timeline},
+};
 
 use crate::{
-    Files, Images, Record,
+    Error, Files, Images, Record,
     index::Index,
     record::{Action, Header},
 };
@@ -99,6 +102,26 @@ impl Session {
             Record::Session(header) => Some(&**header),
             _ => None,
         })
+    }
+
+    /// Says why nothing in it can be judged, where it has steps or lookups but no image to go by.
+    pub fn check_has_screen(&self, file: &str) -> Result<(), Error> {
+        let timeline = self.timeline();
+        let read = |image| {
+            pixels::Header::read(&self.images.bytes(image)?)
+                .map_err(|it| format!("{}: {it}", self.images.path(image)))
+        };
+        let images = || (0..self.images.count()).map(ImageId);
+        if timeline.actions.is_empty() && timeline.lookups.is_empty()
+            || images().any(|image| read(image).is_ok())
+        {
+            return Ok(());
+        }
+        let cause = match images().next().and_then(|image| read(image).err()) {
+            Some(fault) => format!("none of its images can be read, starting with {fault}"),
+            None => "it has steps, but not one frame".into(),
+        };
+        Err(Error::refused(file, cause, "Nothing can be judged without them."))
     }
 
     /// The choice that [`crate::open`] takes. Empty unless the source has several pages.

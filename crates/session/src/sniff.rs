@@ -1,11 +1,19 @@
-//! Tells what a file is from its first bytes.
+//! Tells what a file is from its content.
 
-use std::io::{self, Read};
+use std::{
+    fmt,
+    io::{self, BufRead, BufReader, Read},
+};
 
 use flate2::bufread::MultiGzDecoder;
-use stillframe_core::pixels::Format;
+use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, Visitor};
+use stillframe_core::pixels::{Format, is_lfs_pointer};
 
-use crate::{Files, lines::BYTE_ORDER_MARK};
+use crate::{
+    Files,
+    files::{GZIP_MARK, unpacked},
+    lines::BYTE_ORDER_MARK,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
@@ -15,16 +23,21 @@ pub enum Content {
     Session,
     Playwright,
     Chrome,
-    /// A Chrome trace, if its events come later.
+    CheckResults,
+    /// Its start does not tell. [`json_content`] reads on.
     OtherJson,
+    CutOffJson,
+    LfsPointer,
     Empty,
     Unknown,
 }
 
 const HEAD_BYTES: usize = 32 << 10;
 
-pub const GZIP_MARK: &[u8] = b"\x1F\x8B";
+/// How the `format` of a check's results starts, in every version.
+const CHECK_FORMAT: &str = "stillframe-check-";
 
+/// From its first bytes.
 pub fn content(files: &dyn Files, path: &str) -> io::Result<Content> {
     let head = head(&mut files.open(path)?)?;
     if !head.starts_with(GZIP_MARK) {
@@ -59,6 +72,10 @@ fn classify(head: &[u8]) -> Content {
         _ if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") => Content::Zip,
         _ if Format::of(head).is_some() => Content::Image,
         _ if is_mp4 || head.starts_with(b"\x1A\x45\xDF\xA3") => Content::Video,
+        _ if is_lfs_pointer(text) => Content::LfsPointer,
+        Some(b'{') if has(&format!("\"{CHECK_FORMAT}")) && !is_session_line(text) => {
+            Content::CheckResults
+        }
         Some(b'{' | b'[') if has("\"traceEvents\"") || has("\"ph\"") && has("\"ts\"") => {
             Content::Chrome
         }
@@ -67,6 +84,8 @@ fn classify(head: &[u8]) -> Content {
         }
         Some(b'{') if is_session_line(text) => Content::Session,
         Some(b'{' | b'[') => Content::OtherJson,
+        // Editors' settings are JSON with comments.
+        Some(b'/') if text.starts_with(b"//") || text.starts_with(b"/*") => Content::OtherJson,
         _ => Content::Unknown,
     }
 }
@@ -77,4 +96,47 @@ fn is_session_line(text: &[u8]) -> bool {
         line["type"] == "session" && line["version"].is_number()
             || line["type"].is_string() && line["t"].is_number()
     })
+}
+
+/// For JSON whose start does not tell, as the keys of an object may come in any order.
+pub fn json_content(files: &dyn Files, path: &str) -> io::Result<Content> {
+    let mut source = BufReader::new(unpacked(files, path)?);
+    if source.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
+        source.consume(BYTE_ORDER_MARK.len());
+    }
+    let mut content = Content::OtherJson;
+    match serde_json::Deserializer::from_reader(source).deserialize_map(TellingKey(&mut content)) {
+        Err(error) if error.is_io() => Err(error.into()),
+        Err(error) if error.is_eof() => Ok(Content::CutOffJson),
+        _ => Ok(content),
+    }
+}
+
+/// Goes through an object's keys until one tells what it is.
+struct TellingKey<'a>(&'a mut Content);
+
+impl<'de> Visitor<'de> for TellingKey<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<Fields: MapAccess<'de>>(self, mut fields: Fields) -> Result<(), Fields::Error> {
+        while let Some(key) = fields.next_key::<String>()? {
+            match &*key {
+                "traceEvents" => *self.0 = Content::Chrome,
+                "format" if fields.next_value::<String>()?.starts_with(CHECK_FORMAT) => {
+                    *self.0 = Content::CheckResults
+                }
+                "format" => continue,
+                _ => {
+                    fields.next_value::<IgnoredAny>()?;
+                    continue;
+                }
+            }
+            return Err(Error::custom("the rest need not be read"));
+        }
+        Ok(())
+    }
 }

@@ -10,7 +10,7 @@ use rawzip::{CompressionMethod, ZipArchiveWriter};
 use stillframe_core::{pixels::Format, timeline::ImageId};
 
 use crate::{
-    Images, Record, Session, content_name, images::is_content_name, read::SESSION_FILE,
+    Images, Record, Session, content_name, images::is_content_name, recording_path::SESSION_FILE,
     session::sort,
 };
 

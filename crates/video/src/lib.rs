@@ -6,6 +6,7 @@ mod bindings;
 mod decoder;
 pub mod demux;
 mod distinct;
+mod error;
 
 use stillframe_core::{geometry::Size, timeline::Resize};
 use stillframe_session::{
@@ -13,28 +14,8 @@ use stillframe_session::{
     record::{Frame, Header},
 };
 
-use self::{decoder::Decoder, demux::Video, distinct::Distinct};
-
-/// The text says what to do. The caller adds the file's name.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    #[error("the video is damaged or cut off ({0}). Use a whole copy, or record it again.")]
-    Damaged(String),
-    #[error("the file holds no video frames. Give an MP4 or WebM recording of a screen.")]
-    NoFrames,
-    #[error(
-        "this browser cannot decode {0} video. Try another browser, or convert it with \
-         `ffmpeg -i IN OUT.webm`."
-    )]
-    Codec(String),
-    #[error(
-        "this browser offers no video decoder (WebCodecs) here. Use a current browser, on \
-         localhost or over HTTPS."
-    )]
-    NoDecoder,
-    #[error("reading the video was cancelled")]
-    Cancelled,
-}
+pub use self::error::Error;
+use self::{decoder::Decoder, distinct::Distinct};
 
 /// The parts of a session, in the order in which to store them.
 pub enum Event<'a> {
@@ -56,7 +37,7 @@ pub async fn import(
     take: &mut dyn FnMut(Event) -> bool,
 ) -> Result<(), Error> {
     let mut give = |event: Event| if take(event) { Ok(()) } else { Err(Error::Cancelled) };
-    let mut decoder = Decoder::new(Video::open(reader)?).await?;
+    let mut decoder = Decoder::new(demux::open(reader)?).await?;
     let mut distinct = Distinct::new()?;
     let mut screen: Option<Size> = None;
     let mut start = None;

@@ -3,14 +3,17 @@
 
 use std::io::Cursor;
 
-use stillframe_video::{Error, demux::Video};
+use stillframe_video::{
+    Error,
+    demux::{self, Video},
+};
 
 const H264: &[u8] = include_bytes!("videos/h264.mp4");
 const FRAGMENTED: &[u8] = include_bytes!("videos/fragmented.mp4");
 const VP8: &[u8] = include_bytes!("videos/vp8.webm");
 
 fn open(bytes: &'static [u8]) -> Result<Video, Error> {
-    Video::open(Box::new(Cursor::new(bytes)))
+    demux::open(Box::new(Cursor::new(bytes)))
 }
 
 #[test]

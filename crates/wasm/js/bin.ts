@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Runs the native program, which npm installs from this platform's optional dependency.
+// Runs the native program, which this platform's own package carries.
 
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
@@ -17,13 +17,15 @@ function findProgram(): string {
   try {
     return createRequire(import.meta.url).resolve(`${platformPackage}/${name}`);
   } catch {
-    fail(
-      `${platformPackage} is not installed. Install stillframe again with its optional dependencies, or build it with cargo.`,
-    );
+    fail(`${platformPackage} is not installed. It carries the program: install it beside stillframe.`);
   }
 }
 
-const program = spawn(findProgram(), process.argv.slice(2), { stdio: "inherit" });
+const program = spawn(findProgram(), process.argv.slice(2), {
+  stdio: "inherit",
+  // So that the commands which it prints start with `npx`.
+  env: { ...process.env, STILLFRAME_VIA_NPM: "1" },
+});
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => program.kill(signal));
 program.on("error", (error) => fail(error.message));
 program.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));

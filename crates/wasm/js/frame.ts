@@ -23,7 +23,8 @@ export class Frame {
   static {
     frameOf = (pixels) => new Frame(pixels);
     pixelsOf = (frame) => {
-      if (!(frame instanceof Frame)) throw new TypeError("expected a Frame; make one with Frame.decode(bytes)");
+      if (!(frame instanceof Frame))
+        throw new TypeError("expected a Frame; make one with Frame.decode(bytes)");
       return frame.#slot.pixels(frame);
     };
   }
@@ -40,7 +41,9 @@ export class Frame {
 
   /** Copies four bytes a pixel, row by row, as in an `ImageData`. */
   static fromRgba(data: Bytes, width: number, height: number): Frame {
-    return new Frame(Pixels.fromRgba(bytesOf(data, "the pixels"), whole(width, "width"), whole(height, "height")));
+    return new Frame(
+      Pixels.fromRgba(bytesOf(data, "the pixels"), whole(width, "width"), whole(height, "height")),
+    );
   }
 
   get width(): number {
@@ -67,7 +70,9 @@ export class Frame {
   }
 
   crop({ x, y, width, height }: Rect): Frame {
-    return new Frame(pixelsOf(this).crop(whole(x, "x"), whole(y, "y"), whole(width, "width"), whole(height, "height")));
+    return new Frame(
+      pixelsOf(this).crop(whole(x, "x"), whole(y, "y"), whole(width, "width"), whole(height, "height")),
+    );
   }
 
   free(): void {
@@ -81,7 +86,8 @@ export class Frame {
 
 /** @internal Wasm would wrap or truncate any other number without a word. */
 export function whole(value: number, name: string): number {
-  if (value >>> 0 !== value) throw new RangeError(`${name} is ${String(value)}; give a whole number of 0 or more`);
+  if (value >>> 0 !== value)
+    throw new RangeError(`${name} is ${String(value)}; give a whole number of 0 or more`);
   return value;
 }
 

@@ -2,6 +2,7 @@ import type { Page } from "playwright-core";
 import { streamFrames } from "./playwright/frames.js";
 import { screenOf } from "./playwright/screen.js";
 import { Steps } from "./playwright/steps.js";
+import { connectionOf, reportTyping } from "./playwright/typing.js";
 import {
   type RecordArguments,
   type Recorder,
@@ -9,7 +10,8 @@ import {
   type Subject,
   startRecording,
 } from "./record/recorder.js";
-import { callerLocations, complain } from "./record/spy.js";
+import { callerOfSettle } from "./record/callers.js";
+import { complain } from "./record/spy.js";
 import { type Screenshot, type SettleOptions, type Settled, settleOn } from "./settle.js";
 
 export type { RecordOptions, Recording } from "./record/recorder.js";
@@ -17,11 +19,15 @@ export type { SettleOptions, Settled };
 
 /** Records the page's frames, steps and requests in flight as a session. It never fails a test. */
 export function record(page: Page, ...args: RecordArguments): Recording {
-  const subject = (): Subject => ({
-    screen: screenOf(page),
-    header: { producer: "stillframe/playwright", os: process.platform },
-    isReachable: () => !page.isClosed(),
-  });
+  const subject = (): Subject => {
+    // Before anything is written: without it, typed text could not be kept out.
+    connectionOf(page);
+    return {
+      screen: screenOf(page),
+      header: { producer: "stillframe/playwright", os: process.platform },
+      isReachable: () => !page.isClosed(),
+    };
+  };
   return startRecording(subject, args, (recorder) => watch(page, recorder));
 }
 
@@ -35,7 +41,7 @@ export function settle<Value>(
     typeof target === "function" ? target : screenOf(target),
     action,
     options,
-    callerLocations()[0],
+    callerOfSettle(),
   );
 }
 
@@ -47,6 +53,7 @@ function watch(page: Page, recorder: Recorder): void {
   recorder.isStreaming = (browser?.browserType().name() ?? "chromium") === "chromium";
   screen.onTraffic = (counters) => recorder.traffic(counters);
   recorder.traffic(screen.counters());
+  recorder.onStop.push(reportTyping(page, recorder.secrets));
   steps.attach();
   for (const closable of [page, page.context(), browser]) {
     if (closable) recorder.finishBefore(closable, "close");

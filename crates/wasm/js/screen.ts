@@ -6,6 +6,7 @@ export interface Counters {
   pending?: number;
 }
 
+/** What one look at the screen and the network saw. */
 export interface Look {
   /** When it arrived, by `performance.now()`. */
   at: number;
@@ -15,17 +16,15 @@ export interface Look {
 
 /** A recorder's view of one wait. It takes no looks of its own until the wait has ended. */
 export interface WaitLog {
-  /** The looks taken since the last step. */
-  earlier: Look[];
-  /** The action is about to run. */
-  looked(baseline: Look): void;
+  /** The last of these is the baseline. */
+  lookedBefore(look: Look): void;
   /** The action returned. */
   started(at: number): void;
   polled(look: Look): void;
   ended(): void;
 }
 
-export interface Witness {
+export interface WaitRecorder {
   logWait(settings: object, location: string | undefined): WaitLog;
 }
 
@@ -36,7 +35,7 @@ export interface Screen {
   network?(): Promise<Counters | undefined>;
   /** The size that boxes refer to, which a screenshot may differ from. */
   resolution?(): [number, number];
-  witness?: Witness;
+  recorder?: WaitRecorder;
 }
 
 /** Makes one value for each key, and keeps it as long as the key lives. */

@@ -1,8 +1,7 @@
 // Drives a wait rule on a live screen. The rule decides; this only looks and sleeps.
 
-import { Waiter } from "./core.js";
-import { type Look, type Screen, oneEach } from "./screen.js";
-import type { Settings } from "./settings.js";
+import { type Settings, Waiter, overrides } from "./core.js";
+import { type Look, type Screen, type WaitLog, oneEach } from "./screen.js";
 
 export interface SettleOptions extends Settings {
   /** Ends the wait, which then rejects with the signal's reason. */
@@ -22,6 +21,13 @@ export interface Settled<Value> {
 /** Returns a PNG, JPEG or WebP. */
 export type Screenshot = () => Uint8Array | Promise<Uint8Array>;
 
+/** Where `settle` was called, in a runtime that can tell. */
+export interface Caller {
+  /** As `file:line`. */
+  location: string | undefined;
+  isSettleCalledAt(location: string): boolean;
+}
+
 interface Result {
   ending: Settled<unknown>["ending"];
   complete: { timeElapsed: number };
@@ -29,9 +35,6 @@ interface Result {
 }
 
 const LOOK_LIMIT_MS = 30_000;
-/** A moving screen is watched this often before its first action, to learn what moves by itself. */
-const FIRST_LOOKS = 10;
-const FIRST_LOOK_INTERVAL_MS = 150;
 
 /** A screen keeps its waiter, which learns from one wait to the next what moves by itself. */
 const idleWaiters = new WeakMap<Screen, { waiter: Waiter; size: string }>();
@@ -52,7 +55,7 @@ export async function settleOn<Value>(
   target: Screen | Screenshot,
   action: () => Value,
   { signal, ...settings }: SettleOptions = {},
-  location?: string,
+  caller?: Caller,
 ): Promise<Settled<Awaited<Value>>> {
   if (typeof action !== "function") {
     throw new TypeError("settle must start the action itself: pass `() => click()` instead of `click()`");
@@ -63,15 +66,13 @@ export async function settleOn<Value>(
   const idle = idleWaiters.get(screen);
   idleWaiters.delete(screen);
   const waiter = idle?.size === size ? idle.waiter : new Waiter(width, height);
-  const applied = JSON.parse(waiter.configure(JSON.stringify(settings), location ?? "")) as Settings;
+  const [json, location] = [JSON.stringify(settings), caller?.location];
+  const applied = JSON.parse(waiter.configure(json, location ?? "")) as Settings;
+  warnOfUnmatchedOverrides(json, caller);
 
-  const log = screen.witness?.logWait(applied, location);
+  const log = screen.recorder?.logWait(applied, location);
   try {
-    const earlier = log?.earlier ?? [];
-    const isStranger = waiter !== idle?.waiter && earlier.length < 2;
-    const { looks, baseline } = await lookBefore(screen, waiter, isStranger ? FIRST_LOOKS : 1, signal);
-    for (const seen of [...earlier, ...looks]) waiter.background(...spread(seen));
-    log?.looked(baseline);
+    await lookBefore(screen, waiter, log, signal);
     const value = (await unlessAborted(async () => action(), signal)) as Awaited<Value>;
 
     const startedAt = performance.now();
@@ -85,32 +86,44 @@ export async function settleOn<Value>(
       // A screenshot can fail while a page navigates. Only a screen that stays away is an error.
       if (seen.failure && pause === undefined) throw seen.failure;
     }
-    const { ending, complete, polls } = JSON.parse(waiter.result()) as Result;
     idleWaiters.set(screen, { waiter, size });
+    const { ending, complete, polls } = JSON.parse(waiter.result() ?? "") as Result;
     return { ending, elapsed: Math.round(complete.timeElapsed), polls: polls.length, value };
   } finally {
     log?.ended();
   }
 }
 
-/** Looks `most` times, or only twice at a still screen. The last is the baseline. */
+const checkedOverrides = new Set<string>();
+
+function warnOfUnmatchedOverrides(settings: string, caller: Caller | undefined): void {
+  for (const { location, warning } of JSON.parse(overrides(settings)) as {
+    location: string;
+    warning: string;
+  }[]) {
+    if (checkedOverrides.has(warning)) continue;
+    checkedOverrides.add(warning);
+    if (location === caller?.location || caller?.isSettleCalledAt(location)) continue;
+    const advice = caller
+      ? "Name a step by the file:line of its settle call."
+      : "Pass each settle call its own settings.";
+    console.warn(`stillframe: ${warning} ${advice}`);
+  }
+}
+
 async function lookBefore(
   screen: Screen,
   waiter: Waiter,
-  most: number,
+  log?: WaitLog,
   signal?: AbortSignal,
-): Promise<{ looks: Look[]; baseline: Look }> {
-  const looks: Look[] = [];
+): Promise<void> {
   for (;;) {
-    const { failure, ...baseline } = await look(screen, waiter, signal);
-    if (failure) throw failure;
-    const previous = looks.at(-1)?.image;
-    looks.push(baseline);
-    const isStill =
-      previous?.length === baseline.image?.length &&
-      (baseline.image ?? []).every((byte, at) => byte === previous?.[at]);
-    if ((isStill && looks.length <= 2) || looks.length >= most) return { looks, baseline };
-    await sleep(FIRST_LOOK_INTERVAL_MS, signal);
+    const seen = await look(screen, waiter, signal);
+    if (seen.failure) throw seen.failure;
+    const pause = waiter.lookBefore(...spread(seen));
+    log?.lookedBefore(seen);
+    if (pause === undefined) return;
+    await sleep(pause, signal);
   }
 }
 

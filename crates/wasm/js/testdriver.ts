@@ -1,5 +1,5 @@
 import { type RecordArguments, type Recording, type Subject, startRecording } from "./record/recorder.js";
-import { callerLocations } from "./record/spy.js";
+import { callerOfSettle } from "./record/callers.js";
 import { type Screenshot, type SettleOptions, type Settled, settleOn } from "./settle.js";
 import { type Client, type TestDriverClient, screenOf, settingsIn } from "./testdriver/client.js";
 import { Watcher } from "./testdriver/watcher.js";
@@ -36,6 +36,6 @@ export function settle<Value>(
     typeof target === "function" ? target : screenOf(target as Client),
     action,
     options,
-    callerLocations()[0],
+    callerOfSettle(),
   );
 }

@@ -4,4 +4,6 @@ mod diff;
 mod frame;
 mod locate;
 mod record;
+mod requests;
+mod secrets;
 mod wait;

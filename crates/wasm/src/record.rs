@@ -1,6 +1,6 @@
 //! What the recorder needs of the session format and of the SDK's options.
 
-use stillframe_core::wait::Switches;
+use stillframe_core::options::{ActionOptions, Switches};
 use stillframe_session::Record;
 use wasm_bindgen::prelude::*;
 
@@ -14,6 +14,7 @@ pub fn session_line(record_json: &str) -> Result<String, JsError> {
 /// Whether the SDK's wait after a command looks at the network.
 #[wasm_bindgen(js_name = checksNetwork)]
 pub fn checks_network(client_json: &str, command_json: &str) -> Result<bool, JsError> {
-    let switches = Switches::resolve(&client_json.parse()?, &command_json.parse()?);
+    let client = Switches::of_client(&client_json.parse()?);
+    let switches = ActionOptions::parse(&command_json.parse()?).switches(client);
     Ok(switches.enabled && switches.network)
 }

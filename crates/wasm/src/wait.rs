@@ -1,16 +1,19 @@
 //! A wait rule on a live screen. Settings and results cross as JSON text.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use stillframe_core::{
     geometry::Size,
+    measure::Counters,
     pixels::Image,
-    wait::{self, Counters, Next, Settings},
+    rule::{self, Next},
+    settings::{Settings, StepSettings},
+    text,
 };
 use wasm_bindgen::prelude::*;
 
 /// Serves one screen for any number of waits. Times are milliseconds on any one clock.
 #[wasm_bindgen]
-pub struct Waiter(wait::Waiter);
+pub struct Waiter(rule::Waiter);
 
 /// `settle` cannot know its action, so TestDriver's rule gets its usual timeout.
 const COMMAND: &str = "click";
@@ -35,13 +38,14 @@ impl Waiter {
     /// A size of 0 stands for that of the first screenshot.
     #[wasm_bindgen(constructor)]
     pub fn new(width: u32, height: u32) -> Self {
-        Self(wait::Waiter::new(Settings::steady(), COMMAND, Some(Size::new(width, height))))
+        Self(rule::Waiter::new(Settings::steady(), COMMAND, Some(Size::new(width, height))))
     }
 
-    /// Sets up the waits to come, and returns the settings that apply to `step`. The rule is
-    /// `steady` unless they name another. It still knows what moves by itself.
-    pub fn configure(&mut self, settings: &str, step: &str) -> Result<String, JsError> {
-        let settings = Settings::for_settle(&settings.parse()?)?.for_step(step);
+    /// Sets up the waits to come, and returns the settings that apply at `location`. The rule
+    /// is `steady` unless they name another. It still knows what moves by itself.
+    pub fn configure(&mut self, settings: &str, location: &str) -> Result<String, JsError> {
+        let given = Settings::for_settle(&settings.parse()?)?;
+        let settings = given.overridden(given.override_at(location));
         let mut applied = settings.to_json();
         applied["rule"] = json!(settings.rule);
         self.0.configure(settings, COMMAND);
@@ -58,17 +62,18 @@ impl Waiter {
         self.0.wait().plan().network()
     }
 
-    /// A look from before the action, with the bytes of an image file. The last is the baseline.
-    pub fn background(
+    /// A look from before the action, with the bytes of an image file. Gives the time until the
+    /// next, or nothing if the action should run.
+    #[wasm_bindgen(js_name = lookBefore)]
+    pub fn look_before(
         &mut self,
         t: f64,
         file: Option<Vec<u8>>,
         rx: Option<f64>,
         tx: Option<f64>,
         pending: Option<u32>,
-    ) -> Result<(), JsError> {
-        self.0.background(t, decode(file)?, counters(rx, tx, pending));
-        Ok(())
+    ) -> Result<Option<f64>, JsError> {
+        Ok(self.0.look_before(t, decode(file)?, counters(rx, tx, pending)))
     }
 
     /// The action returned at `t`. Gives the time until the first look, or nothing if it is done.
@@ -89,19 +94,23 @@ impl Waiter {
         delay(self.0.observe(t, decode(file).unwrap_or(None), counters(rx, tx, pending)))
     }
 
-    /// `{ending, complete, polls, conditions}`, with the conditions of the last poll. The first two
-    /// are null until it is done.
-    pub fn result(&self) -> String {
+    /// `{ending, complete, polls}`, with the last two as the SDK reports them. Nothing until it is done.
+    pub fn result(&self) -> Option<String> {
         let wait = self.0.wait();
-        let complete = wait.complete();
+        let complete = wait.complete()?;
         let polls: Vec<_> = wait.polls().iter().map(|poll| poll.status).collect();
-        let conditions = wait.polls().last().map(|poll| poll.describe(wait.plan()));
-        json!({
-            "ending": complete.map(|complete| complete.ending()),
-            "complete": complete,
-            "polls": polls,
-            "conditions": conditions.unwrap_or_default(),
-        })
-        .to_string()
+        Some(
+            json!({ "ending": complete.ending(), "complete": complete, "polls": polls })
+                .to_string(),
+        )
     }
+}
+
+/// `[{location, warning}]` for each of the settings' `steps`: where it must match, and what to say
+/// if it cannot.
+#[wasm_bindgen]
+pub fn overrides(settings: &str) -> Result<String, JsError> {
+    let describe = |it: &StepSettings| json!({ "location": it.location(), "warning": text::unmatched_override(it) });
+    let steps = Settings::for_settle(&settings.parse()?)?.steps;
+    Ok(Value::from_iter(steps.iter().map(describe)).to_string())
 }

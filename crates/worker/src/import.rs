@@ -1,16 +1,15 @@
 //! Opens files, and the recordings left in the browser's storage.
 
-use std::{cell::Cell, collections::VecDeque, rc::Rc};
+use std::{cell::Cell, rc::Rc};
 
 use gloo_timers::future::TimeoutFuture;
 use stillframe_core::cache::cache_key;
 use stillframe_messages::{Event, InputFile, Key, Progress, Severity, Task};
-use stillframe_session::{Error, Files, Recording, Shape, discover, open};
+use stillframe_session::{Files, RecordingPath, Shape, discover, open};
 
 use crate::{
-    browser::{breathe, files::InputFiles, journal::Journal, notify, post},
-    library::{Open, Origin},
-    live::tape::KEPT,
+    browser::{files::InputFiles, journal::Journal, notify, post, yield_to_browser},
+    library::{OpenSession, Origin},
     workspace,
 };
 
@@ -34,31 +33,33 @@ fn report_progress(done: f64) -> bool {
 pub async fn open_all(files: Vec<InputFile>) {
     IS_CANCELLED.set(false);
     let files: Rc<dyn Files> = Rc::new(InputFiles::new(files));
-    let found = discover(&*files).inspect_err(|error| notify(Severity::Error, error.to_string()));
-    let (mut waiting, mut opened) = (VecDeque::from(found.unwrap_or_default()), Vec::new());
-    while report_progress(opened.len() as f64 / (opened.len() + waiting.len()).max(1) as f64)
-        && let Some(recording) = waiting.pop_front()
-    {
-        let result = match open(&files, &recording, None) {
-            Ok(session) => {
-                let key = Some(recording.full_path()).filter(|path| !path.is_empty());
-                let key = key.unwrap_or_else(|| session.timeline().name.clone());
-                let open = Open::new(key, session, Origin::Files(files.clone(), recording));
-                Ok(workspace::change(|workspace| workspace.library.add(open)))
-            }
-            Err(Error::Several { recordings, .. }) => {
-                waiting.extend(recordings);
-                continue;
-            }
-            Err(Error::Video { file, recording }) => video::import(&files, &recording, &file).await,
-            Err(error) => Err(error.to_string()),
+    let found = discover(&files).inspect_err(|error| notify(Severity::Error, error.to_string()));
+    let (mut found, mut opened) = (found.unwrap_or_default(), Vec::new());
+    if found.iter().any(|recording| recording.shape != Shape::CheckResults) {
+        found.retain(|recording| recording.shape != Shape::CheckResults);
+    }
+    for (index, recording) in found.iter().enumerate() {
+        if !report_progress(index as f64 / found.len() as f64) {
+            break;
+        }
+        let result = match recording.shape {
+            Shape::Video => video::import(&files, recording, report_progress).await,
+            _ => open_one(&files, recording),
         };
         opened.extend(result.inspect_err(|why| notify(Severity::Error, why)));
-        breathe().await;
+        yield_to_browser().await;
     }
     post(&Event::Progress(None));
     announce_library();
     post(&Event::Opened { count: opened.len(), best: most_interesting(opened) });
+}
+
+fn open_one(files: &Rc<dyn Files>, recording: &RecordingPath) -> Result<Key, String> {
+    let session = open(files, recording, None).map_err(|error| error.to_string())?;
+    let key = Some(recording.full_path()).filter(|path| !path.is_empty());
+    let key = key.unwrap_or_else(|| session.timeline().name.clone());
+    let open = OpenSession::new(key, session, Origin::Files(files.clone(), recording.clone()));
+    Ok(workspace::change(|workspace| workspace.library.add(open)))
 }
 
 /// The latest run that failed, else the latest.
@@ -114,8 +115,8 @@ pub async fn restore() {
 
 async fn reopen(journal: Rc<Journal>) {
     let files: Rc<dyn Files> = journal.clone();
-    let folder = Recording { zips: Vec::new(), path: String::new(), shape: Shape::Session };
-    let is_worth_keeping = journal.name.starts_with(KEPT) && journal.image_count() > 0;
+    let folder = RecordingPath::new("", Shape::Session);
+    let is_worth_keeping = journal.is_only_copy() && journal.image_count() > 0;
     match is_worth_keeping.then(|| open(&files, &folder, None)) {
         // Nothing happened in it.
         Some(Ok(session))
@@ -124,7 +125,8 @@ async fn reopen(journal: Rc<Journal>) {
             _ = journal.delete().await
         }
         Some(Ok(session)) => {
-            let mut open = Open::new(journal.name.clone(), session, Origin::Journal(journal));
+            let mut open =
+                OpenSession::new(journal.name.clone(), session, Origin::Journal(journal));
             // This drops a half-written last line, which more lines must not follow.
             open.rewrite(|_| Ok(())).inspect_err(|why| notify(Severity::Error, why)).ok();
             workspace::change(|workspace| workspace.library.add(open));

@@ -2,14 +2,17 @@
 
 use std::rc::Rc;
 
-use stillframe_core::{frames::Frames, wait::Analyser};
+use stillframe_core::{
+    diagnose::Analyser,
+    frames::Frames,
+    settings::{Settings, StepSettings},
+};
 use stillframe_messages::{Edit, Event, Key, Listing};
-use stillframe_session::{Files, Record, Recording, Session, record};
+use stillframe_session::{Files, Record, RecordingPath, Session, record};
 
 use crate::{
     analysis::pace::Paced,
     browser::{download, journal::Journal, post},
-    live::tape::KEPT,
 };
 
 /// Five frames of 1920x1080.
@@ -17,11 +20,11 @@ const DECODED_BYTES: usize = 40 << 20;
 const MEASURED_BYTES: usize = 80 << 20;
 
 pub enum Origin {
-    Files(Rc<dyn Files>, Recording),
+    Files(Rc<dyn Files>, RecordingPath),
     Journal(Rc<Journal>),
 }
 
-pub struct Open {
+pub struct OpenSession {
     pub key: Key,
     pub session: Session,
     pub origin: Origin,
@@ -32,13 +35,15 @@ pub struct Open {
     pub grown_from: Option<f64>,
     streaming: bool,
     unsaved: bool,
+    /// Its journal could not take the latest edit.
+    is_journal_behind: bool,
 }
 
 fn analyser(session: &Session) -> Analyser {
     Analyser::new(Frames::new(Rc::new(Paced(session.images())), DECODED_BYTES), MEASURED_BYTES)
 }
 
-impl Open {
+impl OpenSession {
     pub fn new(key: Key, session: Session, origin: Origin) -> Self {
         let analyser = analyser(&session);
         let mut open = Self {
@@ -50,13 +55,19 @@ impl Open {
             grown_from: None,
             streaming: false,
             unsaved: false,
+            is_journal_behind: false,
         };
         open.unsaved = open.is_only_copy();
         open
     }
 
     fn is_only_copy(&self) -> bool {
-        matches!(&self.origin, Origin::Journal(journal) if journal.name.starts_with(KEPT))
+        matches!(&self.origin, Origin::Journal(journal) if journal.is_only_copy())
+    }
+
+    fn outlives_reload(&self) -> bool {
+        !self.is_journal_behind
+            && matches!(&self.origin, Origin::Journal(journal) if journal.outlives_reload())
     }
 
     pub fn push(&mut self, record: Record) -> Result<(), String> {
@@ -77,11 +88,18 @@ impl Open {
         let Origin::Journal(journal) = &self.origin else { return Ok(()) };
         let header = self.session.header().cloned().map(|header| Record::Session(Box::new(header)));
         let timed = self.session.records().iter().filter(|record| record.t().is_some());
-        journal.replace_records(header.iter().chain(timed)).map_err(|error| error.to_string())
+        let replaced = journal.replace_records(header.iter().chain(timed));
+        self.is_journal_behind = replaced.is_err();
+        replaced.map_err(|error| {
+            format!(
+                "The browser could not store this change ({error}). Save the recording to keep it."
+            )
+        })
     }
 
     pub fn replace(&mut self, session: Session) {
         (self.analyser, self.session) = (analyser(&session), session);
+        self.unsaved = false;
         self.edition += 1;
     }
 
@@ -94,7 +112,7 @@ impl Open {
 
 #[derive(Default)]
 pub struct Library {
-    pub sessions: Vec<Open>,
+    pub sessions: Vec<OpenSession>,
     changes: u32,
 }
 
@@ -104,16 +122,16 @@ impl Library {
         self.changes + self.sessions.iter().map(|open| open.edition).sum::<u32>()
     }
 
-    pub fn get(&self, key: &Key) -> Option<&Open> {
+    pub fn get(&self, key: &Key) -> Option<&OpenSession> {
         self.sessions.iter().find(|open| open.key == *key)
     }
 
-    pub fn get_mut(&mut self, key: &Key) -> Option<&mut Open> {
+    pub fn get_mut(&mut self, key: &Key) -> Option<&mut OpenSession> {
         self.sessions.iter_mut().find(|open| open.key == *key)
     }
 
     /// Gives its key, which is numbered where another session has it already.
-    pub fn add(&mut self, mut open: Open) -> Key {
+    pub fn add(&mut self, mut open: OpenSession) -> Key {
         let numbered = (2..).map(|number| format!("{} ({number})", open.key));
         let free =
             [open.key.clone()].into_iter().chain(numbered).find(|key| self.get(key).is_none());
@@ -124,7 +142,7 @@ impl Library {
         key
     }
 
-    pub fn remove(&mut self, key: &Key) -> Option<Open> {
+    pub fn remove(&mut self, key: &Key) -> Option<OpenSession> {
         let index = self.sessions.iter().position(|open| open.key == *key)?;
         self.changes += self.sessions[index].edition + 1;
         Some(self.sessions.remove(index))
@@ -132,7 +150,17 @@ impl Library {
 
     /// Each session has a budget of its own, so only the one in focus keeps its pixels.
     pub fn release_all(&mut self) {
-        self.sessions.iter_mut().for_each(|open| open.analyser.release());
+        self.sessions.iter_mut().for_each(|open| open.analyser.meter.release());
+    }
+
+    /// The overrides that fit no step of any session.
+    pub fn unmatched_overrides<'a>(&self, settings: &'a Settings) -> Vec<&'a StepSettings> {
+        let mut left: Vec<_> = settings.steps.iter().collect();
+        for open in &self.sessions {
+            let unmatched = settings.unmatched_overrides(open.session.timeline());
+            left.retain(|it| unmatched.contains(it));
+        }
+        left
     }
 
     pub fn set_streaming(&mut self, key: &Key, streaming: bool) {
@@ -140,7 +168,7 @@ impl Library {
     }
 
     pub fn listings(&self) -> Vec<Listing> {
-        let listing = |open: &Open| {
+        let listing = |open: &OpenSession| {
             let timeline = open.session.timeline();
             Listing {
                 key: open.key.clone(),
@@ -149,7 +177,7 @@ impl Library {
                 passed: timeline.passed,
                 streaming: open.streaming,
                 unsaved: open.unsaved,
-                stored: open.is_only_copy(),
+                stored: open.outlives_reload(),
             }
         };
         self.sessions.iter().map(listing).collect()

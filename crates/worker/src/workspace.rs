@@ -6,12 +6,10 @@ use std::{
     task::{Poll, Waker},
 };
 
-use stillframe_messages::{Event, Focus, Severity};
+use stillframe_core::text::unmatched_override;
+use stillframe_messages::{Focus, Severity};
 
-use crate::{
-    browser::{notify, post},
-    library::Library,
-};
+use crate::{browser::notify, library::Library};
 
 #[derive(Default)]
 pub struct Workspace {
@@ -55,8 +53,10 @@ impl Workspace {
             notify(Severity::Error, format!("These settings were not applied: {error}."));
             focus.settings = self.focus.settings.clone();
         }
-        if focus.settings != self.focus.settings {
-            post(&Event::SettingsJson(focus.settings.to_json().to_string()));
+        if focus.settings.steps != self.focus.settings.steps {
+            for unmatched in self.library.unmatched_overrides(&focus.settings) {
+                notify(Severity::Warning, unmatched_override(unmatched));
+            }
         }
         if focus.session != self.focus.session {
             self.library.release_all();

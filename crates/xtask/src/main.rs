@@ -26,6 +26,7 @@ Each command first installs what it needs and the machine lacks.
   build       leave target/release/stillframe, target/site/ and target/npm/
   npm         leave only target/npm/, without the native program
   package     build, then leave the npm tarballs in target/tarballs/
+              --for-registry: the main one depends on every platform's
   bench       time Stillframe beside its peers";
 
 fn run(command: &str, args: &[String]) -> Result<()> {
@@ -43,7 +44,7 @@ fn run(command: &str, args: &[String]) -> Result<()> {
         "build" => build::everything(),
         "npm" => npm::build(),
         "bench" => bench::run_suites(args),
-        "package" => build::everything().and_then(|()| npm::pack()),
+        "package" => build::everything().and_then(|()| npm::pack(args == ["--for-registry"])),
         _ => bail!("there is no command `{command}`\n\n{USAGE}"),
     }
 }

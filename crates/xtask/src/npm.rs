@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
+use walkdir::WalkDir;
 
 use crate::{
     setup,
@@ -38,16 +39,34 @@ fn compile() -> Result<()> {
     empty_folder(&package)?;
     bind_wasm(&package.join("wasm"))?;
     run(&mut words("npx --no -- tsc --project crates/wasm"))?;
+    add_common_js(&package)?;
 
-    let source = root().join("crates/wasm");
-    let mut manifest: Value = serde_json::from_slice(&fs::read(source.join("package.json"))?)?;
-    manifest["version"] = VERSION.into();
-    manifest["optionalDependencies"] =
-        PLATFORMS.iter().map(|name| (format!("@stillframe/{name}"), VERSION)).collect();
-    fs::write(package.join("package.json"), format!("{manifest:#}\n"))?;
-    fs::copy(source.join("README.md"), package.join("README.md"))?;
+    write_manifest(&[])?;
+    fs::copy(root().join("crates/wasm/README.md"), package.join("README.md"))?;
     fs::copy(root().join("LICENSE"), package.join("LICENSE"))?;
     Ok(())
+}
+
+fn add_common_js(package: &Path) -> Result<()> {
+    let files = WalkDir::new(package).into_iter().collect::<Result<Vec<_>, _>>()?;
+    run(&mut words("npx --no -- tsc --project crates/wasm/tsconfig.cjs.json"))?;
+    let folder = package.join("cjs");
+    for types in files.iter().map(|it| it.path()).filter(|it| it.extension() == Some("ts".as_ref()))
+    {
+        fs::copy(types, folder.join(types.strip_prefix(package)?))?;
+    }
+    Ok(fs::write(folder.join("package.json"), "{ \"type\": \"commonjs\" }\n")?)
+}
+
+fn write_manifest(platforms: &[&str]) -> Result<()> {
+    let source = fs::read(root().join("crates/wasm/package.json"))?;
+    let mut manifest: Value = serde_json::from_slice(&source)?;
+    manifest["version"] = VERSION.into();
+    if !platforms.is_empty() {
+        manifest["optionalDependencies"] =
+            platforms.iter().map(|name| (format!("@stillframe/{name}"), VERSION)).collect();
+    }
+    Ok(fs::write(target("npm").join("package.json"), format!("{manifest:#}\n"))?)
 }
 
 /// The wasm ends up inside a module, so that it loads at once in Node, in a page and through any
@@ -88,8 +107,11 @@ pub fn add_program(program: &Path) -> Result<()> {
     Ok(fs::write(folder.join("package.json"), format!("{manifest:#}\n"))?)
 }
 
-pub fn pack() -> Result<()> {
+/// Only a package for the registry names the platforms' packages. Elsewhere they cannot be
+/// fetched, and `npm ci` refuses a lock file that lacks them.
+pub fn pack(is_for_registry: bool) -> Result<()> {
     announce("Packing the tarballs");
+    write_manifest(if is_for_registry { PLATFORMS } else { &[] })?;
     let tarballs = target("tarballs");
     empty_folder(&tarballs)?;
     run(words("npm pack --loglevel warn --pack-destination").args([

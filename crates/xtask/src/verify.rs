@@ -1,6 +1,6 @@
 //! Linters and tests.
 
-use std::fs;
+use std::{env, fs};
 
 use anyhow::{Result, ensure};
 
@@ -42,10 +42,15 @@ pub fn lint() -> Result<()> {
 pub fn test() -> Result<()> {
     setup::test_programs()?;
     build::everything()?;
-    npm::pack()?;
+    npm::pack(false)?;
     let mut failed = Vec::new();
+    // The ignored tests are those that need data from outside the repository.
+    let has_data =
+        ["STILLFRAME_CORPUS", "STILLFRAME_PUBLIC"].map(env::var_os).iter().all(Option::is_some);
+    let ignored = if has_data { "-- --include-ignored" } else { "" };
+    let rust = format!("cargo test --workspace --no-fail-fast {ignored}");
     for (what, line) in [
-        ("Rust", "cargo test --workspace --no-fail-fast"),
+        ("Rust", &*rust),
         ("the npm package and the sandbox", "npx --no -- vitest run"),
         ("the inspector", "npx --no -- playwright test"),
     ] {

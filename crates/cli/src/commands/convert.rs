@@ -1,19 +1,13 @@
 //! `stillframe convert`: writes any recording as a session.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::{self, Path, PathBuf},
-};
+use std::{io::Write, path::PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use serde_json::json;
 use stillframe_session::{Found, Session};
 
-use super::{
-    Outcome,
-    output::{plain, print_json, save},
-};
+use super::Exit;
+use crate::output::{plain, print, print_json, save, save_folder};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,57 +28,43 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     let session = Found::only(&args.input)?.open(args.page.map(|page| page as usize - 1))?;
     if args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
         save(&args.output, args.force, |file| Ok(session.write_zip(file)?))?;
     } else {
-        save_folder(&session, &args.output)?;
+        save_folder(&args.output, |folder| session.write_folder(folder))?;
     }
 
-    let timeline = session.timeline();
-    let (frames, actions) = (timeline.frames.len(), timeline.actions.len());
-    let warnings: Vec<_> = timeline.warnings.iter().map(|warning| &warning.message).collect();
     let path = args.output.display().to_string();
     if args.json {
+        let timeline = session.timeline();
+        let (frames, actions) = (timeline.frames.len(), timeline.actions.len());
+        let warnings: Vec<_> = timeline.warnings.iter().map(|warning| &warning.message).collect();
         let pages = session.pages();
         print_json(&json!({
             "path": path, "frames": frames, "actions": actions, "pages": pages, "warnings": warnings,
         }))?;
-        return Ok(Outcome::Fine);
+    } else {
+        print(|out| describe(out, &path, &session))?;
     }
-    let mut out = io::stdout().lock();
-    let seconds = timeline.end / 1000.0;
+    Ok(Exit::Fine)
+}
+
+fn describe(out: &mut dyn Write, path: &str, session: &Session) -> Result<()> {
+    let timeline = session.timeline();
+    let (seconds, frames, actions) =
+        (timeline.end / 1000.0, timeline.frames.len(), timeline.actions.len());
     writeln!(
         out,
         "Wrote {}: {seconds:.1} s, {frames} frame(s), {actions} action(s).",
-        plain(&path)
+        plain(path)
     )?;
-    for warning in warnings {
-        writeln!(out, "  note: {}", plain(warning))?;
+    for warning in &timeline.warnings {
+        writeln!(out, "  note: {}", plain(&warning.message))?;
     }
     for (number, page) in (1..).zip(session.pages()).filter(|(_, page)| !page.shown) {
         writeln!(out, "  --page {number}: {}, {} frame(s)", plain(&page.label), page.frames)?;
     }
-    Ok(Outcome::Fine)
-}
-
-/// Fills a folder beside it and then renames that, so there is never half a session.
-fn save_folder(session: &Session, folder: &Path) -> Result<()> {
-    let is_empty = fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
-    if !is_empty && folder.symlink_metadata().is_ok() {
-        bail!("{} already exists. Choose another name, or remove it.", folder.display());
-    }
-    let attempt = || {
-        let target = path::absolute(folder)?;
-        let beside = tempfile::tempdir_in(target.parent().unwrap_or(&target))?;
-        // Unlike the temporary folder, one inside it gets the user's usual permissions.
-        let draft = beside.path().join("session");
-        session.write_folder(&draft)?;
-        if is_empty {
-            fs::remove_dir(&target)?;
-        }
-        fs::rename(draft, target)
-    };
-    attempt().with_context(|| format!("cannot write {}", folder.display()))
+    Ok(())
 }

@@ -1,20 +1,19 @@
 //! `stillframe diff`: compares two images.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::{Path, PathBuf},
-    thread,
-};
+use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use stillframe_core::{
-    geometry::Rect,
-    pixels::{self, Diff, DiffOptions, DiffStyle, Image, Region},
+    geometry::{Rect, Size},
+    pixels::{self, Comparison, Diff, DiffOptions, DiffStyle, Image, Region},
 };
 
-use super::{Outcome, output};
+use super::{
+    Exit,
+    images::{parse_box, read_pair},
+};
+use crate::output;
 
 /// Changes this close are reported as one region.
 const REGION_GAP: u32 = 12;
@@ -24,7 +23,7 @@ const MOST_REGIONS_PRINTED: usize = 5;
 pub struct Args {
     /// A PNG, JPEG or WebP image
     a: PathBuf,
-    /// Another of the same size
+    /// Another. If their sizes differ, the part that they share is compared
     b: PathBuf,
     /// The colour distance that a pixel must pass to count, from 0 to 1
     #[arg(long, value_name = "T", default_value_t = DiffOptions::default().threshold, allow_negative_numbers = true)]
@@ -51,13 +50,25 @@ struct Report {
     #[serde(flatten)]
     diff: Diff,
     regions: Vec<Region>,
+    /// The pixels that differ, but under the threshold or as anti-aliasing.
+    uncounted: u64,
+    sizes: [Size; 2],
+    /// From the top left. The shares are of this.
+    compared: Size,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     let (a, b) = read_pair(&args.a, &args.b)?;
+    let sizes = [a.size(), b.size()];
+    let compared =
+        Size::new(sizes[0].width.min(sizes[1].width), sizes[0].height.min(sizes[1].height));
+    let shared = |image: Image| {
+        if image.size() == compared { Ok(image) } else { image.crop(compared.bounds()) }
+    };
+    let (a, b) = (shared(a)?, shared(b)?);
     let options =
         DiffOptions { threshold: args.threshold, include_aa: args.include_aa, ignore: args.ignore };
-    let changes = pixels::changes(&a, &b, &options).with_context(|| {
+    let Comparison { counted, raw } = pixels::compare(&a, &b, &options, 0).with_context(|| {
         format!("cannot compare {} with {}", args.a.display(), args.b.display())
     })?;
     if let Some(path) = &args.output {
@@ -65,48 +76,50 @@ pub fn run(args: Args) -> Result<Outcome> {
         output::save(path, args.force, |file| Ok(file.write_all(&picture.encode_png())?))?;
     }
 
-    let report = Report { diff: Diff::from(&changes), regions: changes.regions(REGION_GAP) };
+    let (diff, regions) = (Diff::from(&counted), counted.regions(REGION_GAP));
+    let report = Report { diff, regions, uncounted: raw.pixels() - diff.pixels, sizes, compared };
     if args.json {
         output::print_json(&report)?;
     } else {
-        print(&report)?;
+        output::print(|out| describe(out, &report, options.threshold))?;
     }
-    Ok(if changes.is_empty() { Outcome::Fine } else { Outcome::Finding })
+    Ok(if counted.is_empty() && sizes[0] == sizes[1] { Exit::Fine } else { Exit::Finding })
 }
 
-fn print(Report { diff, regions }: &Report) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    match diff.pixels {
-        0 => writeln!(out, "No pixel differs.")?,
-        1 => writeln!(out, "1 pixel differs.")?,
-        pixels => writeln!(out, "{pixels} pixels differ ({:.4} %).", diff.share * 100.0)?,
+fn describe(out: &mut dyn Write, report: &Report, threshold: f64) -> Result<()> {
+    let &Report { diff, ref regions, uncounted, sizes: [a, b], compared } = report;
+    let differ = |pixels: u64| match pixels {
+        1 => "1 pixel differs".into(),
+        _ => format!(
+            "{pixels} pixels differ ({:.4} %)",
+            pixels as f64 * 100.0 / compared.area() as f64
+        ),
+    };
+    if a != b {
+        writeln!(
+            out,
+            "The sizes differ, {a} and {b}. This compares the {compared} at their top left."
+        )?;
+    }
+    match (diff.pixels, uncounted) {
+        (0, 0) => writeln!(out, "No pixel differs{}.", if a == b { "" } else { " there" })?,
+        (0, _) => writeln!(out, "No pixel counts as different.")?,
+        (pixels, _) => writeln!(out, "{}.", differ(pixels))?,
     }
     for Region { bounds, pixels } in regions.iter().take(MOST_REGIONS_PRINTED) {
         writeln!(out, "  {pixels:>8} in {} at {},{}", bounds.size(), bounds.x, bounds.y)?;
     }
     match regions.len().saturating_sub(MOST_REGIONS_PRINTED) {
-        0 => Ok(()),
-        1 => writeln!(out, "  and 1 smaller region"),
-        more => writeln!(out, "  and {more} smaller regions"),
+        0 => {}
+        1 => writeln!(out, "  and 1 smaller region")?,
+        more => writeln!(out, "  and {more} smaller regions")?,
     }
-}
-
-/// Decodes both at once, as that is most of the time.
-pub(super) fn read_pair(a: &Path, b: &Path) -> Result<(Image, Image)> {
-    let read = |path: &Path| {
-        let decode = || anyhow::Ok(Image::decode(&fs::read(path)?)?);
-        decode().with_context(|| format!("cannot read {}", path.display()))
-    };
-    thread::scope(|scope| {
-        let second = scope.spawn(|| read(b));
-        Ok((read(a)?, second.join().expect("decoding does not panic")?))
-    })
-}
-
-pub(super) fn parse_box(text: &str) -> Result<Rect, &'static str> {
-    let numbers: Result<Vec<u32>, _> = text.split(',').map(|part| part.trim().parse()).collect();
-    match numbers.as_deref() {
-        Ok(&[x, y, width, height]) => Ok(Rect::new(x, y, width, height)),
-        _ => Err("a box is four whole numbers of 0 or more, such as 353,596,112,37"),
+    if uncounted > 0 {
+        let pixels = differ(uncounted);
+        writeln!(
+            out,
+            "Not counted: {pixels} under the threshold of {threshold}, or as anti-aliasing."
+        )?;
     }
+    Ok(())
 }

@@ -1,23 +1,20 @@
 //! `stillframe match`: one cache lookup, and the reasons not to trust it.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use stillframe_core::{
-    cache::{self, Candidate, Measurement, Thresholds, Verdict},
+    cache::{self, Candidate, Measurement, Miss, Strategy, Thresholds, Verdict},
     geometry::Rect,
     pixels::{Match, Region},
 };
 
 use super::{
-    Outcome,
-    diff::{parse_box, read_pair},
-    output,
+    Exit,
+    images::{parse_box, read_pair},
 };
+use crate::output::{self, WordedRisk};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,8 +39,12 @@ pub struct Args {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Report<'a> {
-    #[serde(flatten)]
-    verdict: &'a Verdict,
+    hit: bool,
+    strategy: Option<Strategy>,
+    miss: Option<Miss>,
+    message: String,
+    place: Option<Candidate>,
+    risks: Vec<WordedRisk>,
     thresholds: Thresholds,
     screen_diff: f64,
     score_at_box: Option<f64>,
@@ -54,7 +55,7 @@ struct Report<'a> {
     changed: &'a [Region],
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     let thresholds = Thresholds::checked(args.screen, args.element)?;
     let (cached, current) = read_pair(&args.cached, &args.current)?;
     let measured = cache::measure(&cached, &current, args.rect).with_context(|| {
@@ -65,7 +66,12 @@ pub fn run(args: Args) -> Result<Outcome> {
         let element = measured.element.as_ref();
         let scales = element.map_or(&[][..], |element| &element.scales);
         output::print_json(&Report {
-            verdict: &verdict,
+            hit: verdict.hit,
+            strategy: verdict.strategy,
+            miss: verdict.miss,
+            message: verdict.to_string(),
+            place: verdict.place,
+            risks: verdict.risks.iter().map(WordedRisk::from).collect(),
             thresholds,
             screen_diff: measured.screen_diff,
             score_at_box: element.map(|element| element.at_box.score),
@@ -79,16 +85,15 @@ pub fn run(args: Args) -> Result<Outcome> {
             changed: &measured.changed,
         })?;
     } else {
-        print(&measured, &verdict)?;
+        output::print(|out| describe(out, &measured, &verdict))?;
     }
-    Ok(if verdict.hit { Outcome::Fine } else { Outcome::Finding })
+    Ok(if verdict.hit { Exit::Fine } else { Exit::Finding })
 }
 
-fn print(measured: &Measurement, verdict: &Verdict) -> io::Result<()> {
-    let mut out = io::stdout().lock();
+fn describe(out: &mut dyn Write, measured: &Measurement, verdict: &Verdict) -> Result<()> {
     match verdict.strategy {
-        Some(strategy) => writeln!(out, "HIT ({})  {}", strategy.name(), verdict.message)?,
-        None => writeln!(out, "MISS  {}", verdict.message)?,
+        Some(strategy) => writeln!(out, "HIT ({})  {verdict}", strategy.name())?,
+        None => writeln!(out, "MISS  {verdict}")?,
     }
     if let Some(element) = &measured.element {
         for (name, place) in [("cached place", &element.at_box), ("best candidate", &element.best)]
@@ -104,7 +109,7 @@ fn print(measured: &Measurement, verdict: &Verdict) -> io::Result<()> {
         }
     }
     for risk in &verdict.risks {
-        writeln!(out, "RISK ({})  {}", risk.kind.name(), risk.message)?;
+        writeln!(out, "RISK ({})  {risk}", risk.kind().name())?;
     }
     Ok(())
 }

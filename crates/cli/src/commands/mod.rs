@@ -3,15 +3,15 @@
 pub mod check;
 pub mod convert;
 pub mod diff;
+mod images;
 pub mod lookup;
-pub mod output;
 pub mod replay;
 pub mod sandbox;
 pub mod serve;
 pub mod tune;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Exit {
     Fine,
     /// A difference, a miss or a bad wait.
     Finding,

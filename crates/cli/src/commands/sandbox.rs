@@ -1,7 +1,7 @@
 use anyhow::Result;
 use stillframe_core::geometry::Size;
 
-use super::Outcome;
+use super::Exit;
 use crate::{
     sandbox::find_chromium,
     server::{self, Content, Sandbox},
@@ -21,11 +21,11 @@ pub struct Args {
     server: server::Options,
 }
 
-pub fn run(Args { url, resolution, server }: Args) -> Result<Outcome> {
+pub fn run(Args { url, resolution, server }: Args) -> Result<Exit> {
     let sandbox =
         Sandbox { chromium: find_chromium()?, url: url.as_deref().map(address_of), resolution };
     server::run(server, Content { sandbox: Some(sandbox), ..Content::default() })?;
-    Ok(Outcome::Fine)
+    Ok(Exit::Fine)
 }
 
 fn address_of(page: &str) -> String {

@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Outcome, sandbox::DEFAULT_RESOLUTION};
+use super::{Exit, sandbox::DEFAULT_RESOLUTION};
 use crate::{
+    output::log,
     sandbox::find_chromium,
     server::{self, Content, Sandbox, Source},
 };
@@ -26,19 +27,19 @@ pub struct Args {
     server: server::Options,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     let sources = args.paths.iter().map(|path| Source::list(path)).collect::<Result<Vec<_>>>()?;
     let sandbox = if sources.is_empty() { demo() } else { None };
     let choices = [("step", args.step), ("lookup", args.lookup), ("page", args.page)];
     let view = choices.iter().filter_map(|(name, number)| Some(format!("{name}={}", (*number)?)));
     server::run(args.server, Content { sources, view: view.collect(), sandbox })?;
-    Ok(Outcome::Fine)
+    Ok(Exit::Fine)
 }
 
 fn demo() -> Option<Sandbox> {
     let chromium = find_chromium()
         .inspect_err(|error| {
-            eprintln!("{error}. Opening a recorded sample instead of the live demo.")
+            log(&format!("{error}. Opening a recorded sample instead of the live demo."))
         })
         .ok()?;
     Some(Sandbox { chromium, url: None, resolution: DEFAULT_RESOLUTION })

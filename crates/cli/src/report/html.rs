@@ -1,19 +1,21 @@
 //! The report as one HTML file, with no script and nothing to fetch.
 
-use std::{
-    fmt::{self, Display},
-    io::{self, Write},
-};
+use std::io::{self, Write};
 
-use stillframe_core::wait::{Verdict, words};
-use stillframe_session::ranking::RankedStep;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use stillframe_core::{
+    diagnose::Verdict,
+    geometry::{Rect, Size},
+    runs::RankedStep,
+    text::{count, ms, whole},
+};
 
 use super::{
     Report, how_often,
     results::{CheckedSession, CheckedWait, KeyFrame},
     seconds, whereabouts,
 };
-use crate::commands::output::plain;
+use crate::output::plain;
 
 const STYLE: &str = include_str!("report.css");
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -21,53 +23,51 @@ const LOGO: &str = r##"<svg viewBox="0 0 32 32"><rect width="32" height="32" rx=
 /// The ranking also has the steps that wasted the most time without a finding, up to this length.
 const SHORTEST_RANKING: usize = 10;
 
-/// Anything from a recording is written through this.
-struct Text<'a>(&'a str);
-
-impl Display for Text<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let escapes = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;")];
-        f.write_str(&escapes.iter().fold(plain(self.0), |text, (from, to)| text.replace(from, to)))
-    }
-}
-
-struct Page<'a> {
-    report: &'a Report<'a>,
-    out: &'a mut dyn Write,
-}
-
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    // The template escapes markup in text, but leaves control characters in.
+    writeln!(out, "{}", plain(&page(report).into_string()))
+}
+
+fn page(report: &Report) -> Markup {
     let (tone, mark, result) =
         if report.passed { ("good", "✓", "passed") } else { ("bad", "✕", "failed") };
-    write!(
-        out,
-        r#"<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}">
-<title>Stillframe check {result}</title><style>{STYLE}</style></head>
-<body><main><header><p class="brand"><span aria-hidden="true">{LOGO}</span>Stillframe</p>
-<h1 class="{tone}"><span class="mark" aria-hidden="true">{mark}</span>Check {result}</h1>
-<p class="muted">{}.</p>"#,
-        report.summary()
-    )?;
-    let mut page = Page { report, out };
-    page.list("breaches", report.breaches.iter().map(|breach| &*breach.message))?;
-    writeln!(page.out, "</header>")?;
-    page.tiles()?;
-    page.ranking()?;
-    page.findings()?;
-    page.risky_hits()?;
-    if !report.results.errors.is_empty() {
-        writeln!(page.out, "<h2>Unreadable files</h2>")?;
-        page.list("card notes", report.results.errors.iter().map(|error| &*error.message))?;
+    let (errors, notes) = (&report.results.errors, report.notes());
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                title { "Stillframe check " (result) }
+                style { (PreEscaped(STYLE.replace(char::is_control, " "))) }
+            }
+            body { main {
+                header {
+                    p.brand { span aria-hidden="true" { (PreEscaped(LOGO)) } "Stillframe" }
+                    h1 class=(tone) { span.mark aria-hidden="true" { (mark) } "Check " (result) }
+                    p.muted { (report.summary()) "." }
+                    ul.breaches { @for breach in &report.breaches { li { (breach.message) } } }
+                }
+                (tiles(report))
+                @if !report.ranking.is_empty() { (ranking(report)) }
+                @for (rank, step) in (1..).zip(report.steps_with_findings()) {
+                    @if rank == 1 { h2 { "Findings" } }
+                    (step_findings(report, rank, step))
+                }
+                @if report.totals.risky_hits > 0 { (risky_hits(report)) }
+                @if !errors.is_empty() {
+                    h2 { "Unreadable files" }
+                    ul.card.notes { @for error in errors { li { (error.message) } } }
+                }
+                @if !notes.is_empty() {
+                    h2 { "What the recordings cannot show" }
+                    ul.card.notes { @for note in &notes { li { (note) } } }
+                }
+                (recordings(&report.results.sessions))
+            } }
+        }
     }
-    if let notes @ [_, ..] = &report.notes()[..] {
-        writeln!(page.out, "<h2>What the recordings cannot show</h2>")?;
-        page.list("card notes", notes.iter().map(String::as_str))?;
-    }
-    page.recordings()?;
-    writeln!(page.out, "</main></body></html>")
 }
 
 fn tone(verdict: Verdict) -> &'static str {
@@ -80,231 +80,195 @@ fn tone(verdict: Verdict) -> &'static str {
     }
 }
 
+fn what_if_tag(is_shown: bool) -> Markup {
+    html! {
+        @if is_shown { " " span.tag title="A simulated wait, not one that was recorded" { "what-if" } }
+    }
+}
+
 /// A count in a table, which stands out unless it is zero.
-fn cell(count: usize, tone: &str) -> String {
-    match count {
-        0 => r#"<td class="number muted">0</td>"#.into(),
-        _ => format!(r#"<td class="number toned {tone}">{}</td>"#, words::whole(count as f64)),
+fn cell(count: usize, tone: &str) -> Markup {
+    html! {
+        @if count == 0 { td.number.muted { "0" } }
+        @else { td class={ "number toned " (tone) } { (whole(count as f64)) } }
     }
 }
 
-impl Page<'_> {
-    fn list<'a>(&mut self, class: &str, items: impl Iterator<Item = &'a str>) -> io::Result<()> {
-        let items: String = items.map(|item| format!("<li>{}</li>", Text(item))).collect();
-        writeln!(self.out, r#"<ul class="{class}">{items}</ul>"#)
-    }
-
-    fn tiles(&mut self) -> io::Result<()> {
-        let totals = &self.report.totals;
-        let count = |count, tone| (words::whole(count as f64), if count > 0 { tone } else { "" });
-        let tiles = [
-            ("Early", count(totals.early, "bad"), "before the screen was ready"),
-            ("Timed out", count(totals.timed_out, "stuck"), "never saw the screen settle"),
-            ("Slow", count(totals.slow, "warn"), "long after it was ready"),
-            ("Wasted", (seconds(totals.wasted_ms), ""), "waiting on a ready screen"),
-            ("Risky hits", count(totals.risky_hits, "warn"), "cached answers to doubt"),
-        ];
-        write!(self.out, r#"<ul class="tiles">"#)?;
-        for (name, (value, tone), meaning) in tiles {
-            write!(
-                self.out,
-                r#"<li class="card {tone}">{name}<strong>{value}</strong><small>{meaning}</small></li>"#
-            )?;
-        }
-        writeln!(self.out, "</ul>")
-    }
-
-    fn table(&mut self, texts: &[&str], numbers: &[&str]) -> io::Result<()> {
-        write!(self.out, r#"<div class="card scroll" tabindex="0"><table><thead><tr>"#)?;
-        texts.iter().try_for_each(|name| write!(self.out, "<th>{name}</th>"))?;
-        numbers
-            .iter()
-            .try_for_each(|name| write!(self.out, r#"<th class="number">{name}</th>"#))?;
-        writeln!(self.out, "</tr></thead><tbody>")
-    }
-
-    fn ranking(&mut self) -> io::Result<()> {
-        let report = self.report;
-        if report.ranking.is_empty() {
-            return Ok(());
-        }
-        writeln!(
-            self.out,
-            r#"<h2>Steps across runs <small>by how often they ran early, then by time wasted</small></h2>"#
-        )?;
-        self.table(&["#", "Step", "Outcomes"], &["Runs", "Early", "Timed out", "Slow", "Wasted"])?;
-        let shown = report.steps_with_findings().count().max(SHORTEST_RANKING);
-        for (rank, step) in (1..=shown).zip(&report.ranking) {
-            let title = match step.findings() {
-                0 => Text(&step.title).to_string(),
-                _ => format!(r##"<a href="#step-{rank}">{}</a>"##, Text(&step.title)),
-            };
-            let fine = step.runs - step.findings() - step.unknown;
-            let parts = [
-                (step.early, "bad"),
-                (step.timed_out, "stuck"),
-                (step.slow, "warn"),
-                (step.unknown, "neutral"),
-                (fine, "good"),
-            ];
-            let part = |&(count, tone): &(usize, &str)| {
-                format!(r#"<i class="{tone}" style="flex:{count}"></i>"#)
-            };
-            let bar: String = parts.iter().filter(|(count, _)| *count > 0).map(part).collect();
-            let counts: String =
-                parts[..3].iter().map(|&(count, tone)| cell(count, tone)).collect();
-            writeln!(
-                self.out,
-                r#"<tr><td class="muted">{rank}</td><td class="name">{title}{}<small>{}</small></td><td><span class="bar" aria-hidden="true">{bar}</span></td>{}{counts}<td class="number">{}</td></tr>"#,
-                if step.what_ifs > 0 { WHAT_IF } else { "" },
-                Text(&whereabouts(step)),
-                cell(step.runs, ""),
-                seconds(step.wasted_ms),
-            )?;
-        }
-        writeln!(self.out, "</tbody></table></div>")
-    }
-
-    fn findings(&mut self) -> io::Result<()> {
-        let report = self.report;
-        for (rank, step) in (1..).zip(report.steps_with_findings()) {
-            if rank == 1 {
-                writeln!(self.out, "<h2>Findings</h2>")?;
-            }
-            self.step(rank, step)?;
-        }
-        Ok(())
-    }
-
-    fn step(&mut self, rank: usize, step: &RankedStep) -> io::Result<()> {
-        let findings = self.report.findings_of(step);
-        let (title, place) = (Text(&step.title), whereabouts(step));
-        writeln!(
-            self.out,
-            r#"<article class="card" id="step-{rank}"><div class="head"><h3>{title}<small>{}</small></h3><span class="muted">{}</span></div>"#,
-            Text(&place),
-            how_often(step),
-        )?;
-        self.finding(findings[0].1)?;
-        if let others @ [_, ..] = &findings[1..] {
-            writeln!(
-                self.out,
-                "<details><summary>{}</summary>",
-                words::count(others.len(), "more run")
-            )?;
-            others.iter().try_for_each(|(_, wait)| self.finding(wait))?;
-            writeln!(self.out, "</details>")?;
-        }
-        writeln!(self.out, "</article>")
-    }
-
-    fn finding(&mut self, wait: &CheckedWait) -> io::Result<()> {
-        let verdict = wait.outcome.verdict;
-        writeln!(
-            self.out,
-            r#"<section class="{}"><p><span class="badge" title="{}">{verdict}</span>{} {}</p>"#,
-            tone(verdict),
-            verdict.meaning(),
-            if wait.outcome.what_if { WHAT_IF } else { "" },
-            Text(&wait.explanation()),
-        )?;
-        if let Some(ready) = wait.ready_at {
-            let longest = ready.max(wait.ended_at).max(1.0);
-            write!(self.out, r#"<dl class="race">"#)?;
-            for (name, ms, tone) in
-                [("Wait ended", wait.ended_at, ""), ("Screen ready", ready, "good")]
-            {
-                let (width, time) = (100.0 * ms / longest, words::ms(ms));
-                write!(
-                    self.out,
-                    r#"<dt>{name}</dt><dd class="{tone}"><span><i style="width:{width:.1}%"></i></span>{time}</dd>"#
-                )?;
-            }
-            writeln!(self.out, "</dl>")?;
-        }
-        self.evidence(&wait.key_frames, &wait.open)
-    }
-
-    fn risky_hits(&mut self) -> io::Result<()> {
-        let report = self.report;
-        if report.totals.risky_hits > 0 {
-            writeln!(
-                self.out,
-                "<h2>Risky cache hits <small>in a model of TestDriver's documented rules</small></h2>"
-            )?;
-        }
-        for (session, lookup) in report.risky_hits() {
-            let place = Text(lookup.location.as_ref().unwrap_or(&session.name));
-            writeln!(
-                self.out,
-                r#"<article class="card"><div class="head"><h3>{}<small>{place}</small></h3></div><section class="warn"><p><span class="badge">risky hit</span> {}</p>"#,
-                Text(&lookup.title()),
-                Text(&lookup.explanation()),
-            )?;
-            self.evidence(&lookup.key_frames, &lookup.open)?;
-            writeln!(self.out, "</article>")?;
-        }
-        Ok(())
-    }
-
-    /// Ends a finding's section.
-    fn evidence(&mut self, frames: &[KeyFrame], open: &str) -> io::Result<()> {
-        write!(self.out, r#"<div class="frames">"#)?;
-        for frame in frames {
-            let image = frame.image.as_ref().and_then(|name| self.report.results.images.get(name));
-            let Some(image) = image else { continue };
-            let caption = Text(&frame.caption);
-            write!(
-                self.out,
-                r#"<figure><div><img alt="Screen: {caption}" src="data:image/jpeg;base64,{}">"#,
-                Text(image)
-            )?;
-            for region in &frame.regions {
-                let percent =
-                    |part: u32, whole: u32| 100.0 * f64::from(part) / f64::from(whole.max(1));
-                let [left, width] =
-                    [region.x, region.width].map(|x| percent(x, frame.screen.width));
-                let [top, height] =
-                    [region.y, region.height].map(|y| percent(y, frame.screen.height));
-                write!(
-                    self.out,
-                    r#"<i style="left:{left:.2}%;top:{top:.2}%;width:{width:.2}%;height:{height:.2}%"></i>"#
-                )?;
-            }
-            write!(self.out, "</div><figcaption>{caption}</figcaption></figure>")?;
-        }
-        writeln!(
-            self.out,
-            r#"</div><p class="open">Open in the inspector <code>{}</code></p></section>"#,
-            Text(open)
-        )
-    }
-
-    fn recordings(&mut self) -> io::Result<()> {
-        let sessions = &self.report.results.sessions;
-        let all = words::count(sessions.len(), "recording");
-        writeln!(self.out, r#"<details class="all"><summary>{all}</summary>"#)?;
-        self.table(&["Recording", "Test"], &["Length", "Frames", "Steps", "Lookups", "Findings"])?;
-        for CheckedSession { path, name, passed, frames, duration_ms, waits, lookups, .. } in
-            sessions
-        {
-            let findings = waits.iter().filter(|wait| wait.outcome.is_finding()).count()
-                + lookups.iter().filter(|lookup| lookup.risky).count();
-            let counts: String =
-                [*frames, waits.len(), lookups.len()].map(|count| cell(count, "")).concat();
-            writeln!(
-                self.out,
-                r#"<tr><td class="name">{}<small>{}</small></td><td>{}</td><td class="number">{}</td>{counts}{}</tr>"#,
-                Text(name),
-                Text(path),
-                passed.map_or("", |passed| if passed { "passed" } else { "failed" }),
-                seconds(*duration_ms),
-                cell(findings, "bad"),
-            )?;
-        }
-        writeln!(self.out, "</tbody></table></div></details>")
+fn table(texts: &[&str], numbers: &[&str], rows: impl Iterator<Item = Markup>) -> Markup {
+    html! {
+        div.card.scroll tabindex="0" { table {
+            thead { tr {
+                @for name in texts { th { (name) } }
+                @for name in numbers { th.number { (name) } }
+            } }
+            tbody { @for row in rows { (row) } }
+        } }
     }
 }
 
-const WHAT_IF: &str =
-    r#" <span class="tag" title="A simulated wait, not one that was recorded">what-if</span>"#;
+fn tiles(report: &Report) -> Markup {
+    let totals = &report.totals;
+    let toned = |count, tone| (whole(count as f64), if count > 0 { tone } else { "" });
+    let tiles = [
+        ("Early", toned(totals.early, "bad"), "before the screen was ready"),
+        ("Timed out", toned(totals.timed_out, "stuck"), "never saw the screen settle"),
+        ("Slow", toned(totals.slow, "warn"), "long after it was ready"),
+        ("Wasted", (seconds(totals.wasted_ms), ""), "waiting on a ready screen"),
+        ("Risky hits", toned(totals.risky_hits, "warn"), "cached answers to doubt"),
+    ];
+    html! {
+        ul.tiles {
+            @for (name, (value, tone), meaning) in tiles {
+                li class={ "card " (tone) } { (name) strong { (value) } small { (meaning) } }
+            }
+        }
+    }
+}
+
+fn ranking(report: &Report) -> Markup {
+    let shown = report.steps_with_findings().count().max(SHORTEST_RANKING);
+    let rows = (1..=shown).zip(&report.ranking).map(|(rank, step)| ranked_step(rank, step));
+    html! {
+        h2 { "Steps across runs " small { "by how often they ran early, then by time wasted" } }
+        (table(&["#", "Step", "Outcomes"], &["Runs", "Early", "Timed out", "Slow", "Wasted"], rows))
+    }
+}
+
+fn ranked_step(rank: usize, step: &RankedStep) -> Markup {
+    let findings = [(step.early, "bad"), (step.timed_out, "stuck"), (step.slow, "warn")];
+    let others = [(step.unknown, "neutral"), (step.runs - step.findings() - step.unknown, "good")];
+    html! {
+        tr {
+            td.muted { (rank) }
+            td.name {
+                @if step.findings() == 0 { (step.title) }
+                @else { a href={ "#step-" (rank) } { (step.title) } }
+                (what_if_tag(step.what_ifs > 0))
+                small { (whereabouts(step)) }
+            }
+            td { span.bar aria-hidden="true" {
+                @for (count, tone) in findings.iter().chain(&others).filter(|(count, _)| *count > 0) {
+                    i class=(tone) style={ "flex:" (count) } {}
+                }
+            } }
+            (cell(step.runs, ""))
+            @for (count, tone) in findings { (cell(count, tone)) }
+            td.number { (seconds(step.wasted_ms)) }
+        }
+    }
+}
+
+fn step_findings(report: &Report, rank: usize, step: &RankedStep) -> Markup {
+    let findings = report.findings_of(step);
+    html! {
+        article.card id={ "step-" (rank) } {
+            div.head {
+                h3 { (step.title) small { (whereabouts(step)) } }
+                span.muted { (how_often(step)) }
+            }
+            (finding(report, findings[0].1))
+            @if let others @ [_, ..] = &findings[1..] {
+                details {
+                    summary { (count(others.len(), "more run")) }
+                    @for (_, wait) in others { (finding(report, wait)) }
+                }
+            }
+        }
+    }
+}
+
+fn finding(report: &Report, wait: &CheckedWait) -> Markup {
+    let verdict = wait.judged.verdict;
+    html! {
+        section class=(tone(verdict)) {
+            p {
+                span.badge title=(verdict.meaning()) { (verdict) }
+                (what_if_tag(wait.judged.what_if)) " " (wait.explanation())
+            }
+            @if let Some(ready_ms) = wait.ready_at { (race(wait.ended_at, ready_ms)) }
+            (evidence(report, &wait.key_frames, &wait.open))
+        }
+    }
+}
+
+/// Two bars on one scale.
+fn race(ended_ms: f64, ready_ms: f64) -> Markup {
+    let width = |time: f64| format!("width:{:.1}%", 100.0 * time / ready_ms.max(ended_ms).max(1.0));
+    html! {
+        dl.race {
+            @for (name, time, tone) in [("Wait ended", ended_ms, ""), ("Screen ready", ready_ms, "good")] {
+                dt { (name) }
+                dd class=(tone) { span { i style=(width(time)) {} } (ms(time)) }
+            }
+        }
+    }
+}
+
+fn risky_hits(report: &Report) -> Markup {
+    html! {
+        h2 { "Risky cache hits " small { "in a model of TestDriver's documented rules" } }
+        @for (session, lookup) in report.risky_hits() {
+            article.card {
+                div.head { h3 {
+                    (lookup.title())
+                    small { (lookup.location.as_ref().unwrap_or(&session.name)) }
+                } }
+                section.warn {
+                    p { span.badge { "risky hit" } " " (lookup.explanation()) }
+                    (evidence(report, &lookup.key_frames, &lookup.open))
+                }
+            }
+        }
+    }
+}
+
+fn evidence(report: &Report, frames: &[KeyFrame], open: &str) -> Markup {
+    let images = &report.results.images;
+    let drawn = frames.iter().filter_map(|frame| Some((frame, images.get(frame.image.as_ref()?)?)));
+    html! {
+        div.frames {
+            @for (frame, image) in drawn {
+                figure {
+                    div {
+                        img alt={ "Screen: " (frame.caption) } src={ "data:image/jpeg;base64," (image) };
+                        @for &region in &frame.regions { i style=(placed(region, frame.screen)) {} }
+                    }
+                    figcaption { (frame.caption) }
+                }
+            }
+        }
+        p.open { "Open in the inspector " code { (open) } }
+    }
+}
+
+fn placed(region: Rect, screen: Size) -> String {
+    let percent = |part: u32, whole: u32| 100.0 * f64::from(part) / f64::from(whole.max(1));
+    let [left, width] = [region.x, region.width].map(|x| percent(x, screen.width));
+    let [top, height] = [region.y, region.height].map(|y| percent(y, screen.height));
+    format!("left:{left:.2}%;top:{top:.2}%;width:{width:.2}%;height:{height:.2}%")
+}
+
+fn recordings(sessions: &[CheckedSession]) -> Markup {
+    let numbers = ["Length", "Frames", "Steps", "Lookups", "Findings"];
+    html! {
+        details.all {
+            summary { (count(sessions.len(), "recording")) }
+            (table(&["Recording", "Test"], &numbers, sessions.iter().map(recording)))
+        }
+    }
+}
+
+fn recording(session: &CheckedSession) -> Markup {
+    let CheckedSession { path, name, passed, frames, duration_ms, waits, lookups, .. } = session;
+    let findings = waits.iter().filter(|wait| wait.judged.is_finding()).count()
+        + lookups.iter().filter(|lookup| lookup.risky).count();
+    html! {
+        tr {
+            td.name { (name) small { (path) } }
+            td { (passed.map_or("", |passed| if passed { "passed" } else { "failed" })) }
+            td.number { (seconds(*duration_ms)) }
+            @for count in [*frames, waits.len(), lookups.len()] { (cell(count, "")) }
+            (cell(findings, "bad"))
+        }
+    }
+}

@@ -6,7 +6,7 @@ use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Report, kind_of, limits::Kind};
-use crate::commands::output::plain;
+use crate::output::plain;
 
 /// A finding fails its case only where its kind is over the limit, so the XML agrees with the exit
 /// code.
@@ -15,11 +15,11 @@ pub fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
     for session in &report.results.sessions {
         let mut suite = TestSuite::new(text(&session.path));
         for wait in &session.waits {
-            let outcome = &wait.outcome;
-            let name = format!("step {}: {}", wait.step, outcome.title());
-            let fails = outcome.is_finding() && report.is_over(kind_of(outcome.verdict));
+            let judged = &wait.judged;
+            let name = format!("step {}: {}", wait.step, judged.id.title());
+            let fails = judged.is_finding() && report.is_over(kind_of(judged.verdict));
             let message = format!("{}: {}", wait.verdict(), wait.explanation());
-            let failure = fails.then_some((NonSuccessKind::Failure, outcome.verdict.name()));
+            let failure = fails.then_some((NonSuccessKind::Failure, judged.verdict.name()));
             let mut case = case(&session.name, &name, failure, &message, &wait.open);
             case.set_time(Duration::from_millis(wait.ended_at as u64));
             suite.add_test_case(case);
@@ -48,6 +48,12 @@ pub fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
             report.is_over(Kind::Unreadable).then_some((NonSuccessKind::Error, "unreadable"));
         let mut suite = TestSuite::new(text(&error.path));
         suite.add_test_case(case(&error.path, "open", failure, &error.message, ""));
+        xml.add_test_suite(suite);
+    }
+    for breach in report.breaches.iter().filter(|breach| breach.kind == Kind::Unjudged) {
+        let (mut suite, failure) =
+            (TestSuite::new("check"), Some((NonSuccessKind::Error, "unjudged")));
+        suite.add_test_case(case("check", "judge", failure, &breach.message, ""));
         xml.add_test_suite(suite);
     }
     Ok(xml.serialize(out)?)

@@ -3,9 +3,9 @@
 use std::{fmt, str::FromStr};
 
 use serde::Serialize;
-use stillframe_core::wait::words;
+use stillframe_core::text;
 
-use super::Totals;
+use super::{results::Results, totals::Totals};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits (a count, a share such as 5%, or `any`)")]
@@ -41,6 +41,8 @@ pub enum Kind {
     Slow,
     Risky,
     Unreadable,
+    /// Nothing at all was judged. No limit lets that pass.
+    Unjudged,
 }
 
 #[derive(Serialize)]
@@ -74,7 +76,7 @@ impl fmt::Display for Limit {
 }
 
 impl Limits {
-    pub fn breaches(&self, totals: &Totals) -> Vec<Breach> {
+    pub fn breaches(&self, totals: &Totals, results: &Results) -> Vec<Breach> {
         let (waits, hits) = ((totals.waits, "wait"), (totals.hits, "cache hit"));
         let files = (totals.sessions + totals.unreadable, "file");
         let checks = [
@@ -97,12 +99,28 @@ impl Limits {
                     Limit::Count(most) => count > most,
                     Limit::Percent(share) => count as f64 * 100.0 > share * all as f64,
                 };
-                // A check that could read nothing has shown nothing.
-                let is_blind = kind == Kind::Unreadable && count > 0 && count == all;
-                let (count, all) = (words::whole(count as f64), words::count(all, noun));
+                let (count, all) = (text::whole(count as f64), text::count(all, noun));
                 let message = format!("{count} of {all} {verb} (--max-{option} is {limit}).");
-                (is_over || is_blind).then_some(Breach { kind, message })
+                is_over.then_some(Breach { kind, message })
             });
-        breaches.collect()
+        let unjudged = (totals.judged == 0).then(|| Breach {
+            kind: Kind::Unjudged,
+            message: format!("Nothing was judged: {}", why_nothing_was_judged(totals, results)),
+        });
+        breaches.chain(unjudged).collect()
+    }
+}
+
+fn why_nothing_was_judged(totals: &Totals, results: &Results) -> String {
+    let mut waits = results.sessions.iter().flat_map(|session| &session.waits);
+    let unknown = waits.find_map(|wait| wait.cause.as_ref());
+    match (unknown, results.skipped.first()) {
+        (Some(cause), _) => format!("the frames cannot tell how any wait ended. {}", cause.message),
+        _ if totals.lookups > 0 => {
+            "there are no steps, and no lookup that the cache could answer.".into()
+        }
+        _ if totals.sessions > 0 => "no recording has a step or a lookup.".into(),
+        (_, Some(skipped)) => format!("{}: {}", skipped.path, skipped.message),
+        _ => "no recording could be read.".into(),
     }
 }

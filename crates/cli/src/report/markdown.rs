@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use stillframe_core::wait::words;
+use stillframe_core::text::whole;
 
 use super::{Report, how_often, seconds, whereabouts};
-use crate::commands::output::plain;
+use crate::output::plain;
 
 /// Of each list.
 const SHOWN: usize = 10;
@@ -68,7 +68,7 @@ fn list(out: &mut dyn Write, items: Vec<String>) -> io::Result<()> {
 
 fn more(out: &mut dyn Write, all: usize) -> io::Result<()> {
     if all > SHOWN {
-        writeln!(out, "\nThe HTML report has {} more.", words::whole((all - SHOWN) as f64))?;
+        writeln!(out, "\nThe HTML report has {} more.", whole((all - SHOWN) as f64))?;
     }
     writeln!(out)
 }
@@ -76,7 +76,9 @@ fn more(out: &mut dyn Write, all: usize) -> io::Result<()> {
 /// Each is one line that starts with the program's name, so none can close the block.
 fn commands<'a>(out: &mut dyn Write, all: impl Iterator<Item = &'a str>) -> io::Result<()> {
     writeln!(out, "<details><summary>Open them in the inspector</summary>\n\n```sh")?;
-    for command in all.filter(|command| command.starts_with("stillframe ")).take(SHOWN) {
+    let is_ours =
+        |command: &&str| command.starts_with("stillframe ") || command.starts_with("npx ");
+    for command in all.filter(is_ours).take(SHOWN) {
         writeln!(out, "{}", plain(command))?;
     }
     writeln!(out, "```\n\n</details>\n")

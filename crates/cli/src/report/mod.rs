@@ -6,16 +6,21 @@ pub mod limits;
 pub mod markdown;
 pub mod results;
 pub mod text;
+mod totals;
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use stillframe_core::wait::{Verdict, words};
-use stillframe_session::ranking::{RankedStep, rank};
+use stillframe_core::{
+    diagnose::Verdict,
+    runs::{RankedStep, rank},
+    text::{count, whole},
+};
 
 use self::{
     limits::{Breach, Kind, Limits},
     results::{CheckedLookup, CheckedSession, CheckedWait, Results},
+    totals::Totals,
 };
 
 /// The results, with everything that follows from them. As JSON it is a shard too.
@@ -31,46 +36,13 @@ pub struct Report<'a> {
     pub results: &'a Results,
 }
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Totals {
-    pub sessions: usize,
-    pub unreadable: usize,
-    /// Those that count, as do the figures below.
-    pub waits: usize,
-    pub what_ifs: usize,
-    pub early: usize,
-    pub timed_out: usize,
-    pub slow: usize,
-    pub unknown: usize,
-    pub wasted_ms: f64,
-    pub lookups: usize,
-    pub hits: usize,
-    pub risky_hits: usize,
-}
-
 impl<'a> Report<'a> {
     pub fn new(results: &'a Results, limits: &Limits) -> Self {
-        let outcomes =
-            |session: &'a CheckedSession| session.waits.iter().map(|wait| &wait.outcome).collect();
-        let ranking = rank(&results.sessions.iter().map(outcomes).collect::<Vec<_>>());
-        let sum = |count: fn(&RankedStep) -> usize| ranking.iter().map(count).sum();
-        let lookups = || results.sessions.iter().flat_map(|session| &session.lookups);
-        let totals = Totals {
-            sessions: results.sessions.len(),
-            unreadable: results.errors.len(),
-            waits: sum(|step| step.runs),
-            what_ifs: sum(|step| step.what_ifs),
-            early: sum(|step| step.early),
-            timed_out: sum(|step| step.timed_out),
-            slow: sum(|step| step.slow),
-            unknown: sum(|step| step.unknown),
-            wasted_ms: ranking.iter().fold(0.0, |sum, step| sum + step.wasted_ms),
-            lookups: lookups().count(),
-            hits: lookups().filter(|lookup| lookup.hit).count(),
-            risky_hits: lookups().filter(|lookup| lookup.risky).count(),
-        };
-        let breaches = limits.breaches(&totals);
+        let verdicts =
+            |session: &'a CheckedSession| session.waits.iter().map(|wait| &wait.judged).collect();
+        let ranking = rank(&results.sessions.iter().map(verdicts).collect::<Vec<_>>());
+        let totals = Totals::of(results, &ranking);
+        let breaches = limits.breaches(&totals, results);
         Self {
             format: results::FORMAT,
             passed: breaches.is_empty(),
@@ -95,7 +67,7 @@ impl<'a> Report<'a> {
         let sessions = &self.results.sessions;
         let runs =
             step.occurrences.iter().map(|at| (&sessions[at.run], &sessions[at.run].waits[at.step]));
-        runs.filter(|(_, wait)| wait.outcome.is_finding()).collect()
+        runs.filter(|(_, wait)| wait.judged.is_finding()).collect()
     }
 
     pub fn risky_hits(&self) -> impl Iterator<Item = (&'a CheckedSession, &'a CheckedLookup)> {
@@ -117,14 +89,14 @@ impl<'a> Report<'a> {
                 .iter()
                 .for_each(|text| paths.entry(text).or_default().push(&session.path));
         }
-        for video in &self.results.skipped {
-            paths.entry(&video.message).or_default().push(&video.path);
+        for skipped in &self.results.skipped {
+            paths.entry(&skipped.message).or_default().push(&skipped.path);
         }
         let mut notes: Vec<_> = paths.into_iter().collect();
         notes.sort_by_key(|(_, paths)| (paths.len(), paths[0]));
         let note = |(text, paths): (&str, Vec<&str>)| match paths.len() - 1 {
             0 => format!("{}: {text}", paths[0]),
-            others => format!("{} and {}: {text}", paths[0], words::count(others, "other")),
+            others => format!("{} and {}: {text}", paths[0], count(others, "other")),
         };
         notes.into_iter().map(note).collect()
     }
@@ -139,14 +111,17 @@ impl<'a> Report<'a> {
             (totals.unknown, "unknown"),
             (totals.what_ifs, "simulated"),
         ];
-        let mut text =
-            words::count(totals.sessions, "recording") + ", " + &words::count(totals.waits, "wait");
+        let mut text = count(totals.sessions, "recording") + ", " + &count(totals.waits, "wait");
         if let counts @ [_, ..] = &counts(&parts, "")[..] {
             text += &format!(" ({})", counts.join(", "));
         }
+        let waits = self.results.sessions.iter().flat_map(|session| &session.waits);
+        if let (0, last_steps @ 1..) = (totals.waits, waits.count()) {
+            text += &format!(", {} with no wait and nothing after it", count(last_steps, "step"));
+        }
         if totals.lookups > 0 {
-            let risky = words::count(totals.risky_hits, "risky hit");
-            text += &format!(", {} ({risky})", words::count(totals.lookups, "lookup"));
+            let risky = count(totals.risky_hits, "risky hit");
+            text += &format!(", {} ({risky})", count(totals.lookups, "lookup"));
         }
         if totals.unreadable > 0 {
             text += &format!(", {} unreadable", totals.unreadable);
@@ -157,13 +132,13 @@ impl<'a> Report<'a> {
 
 fn counts(parts: &[(usize, &str)], between: &str) -> Vec<String> {
     let shown = parts.iter().filter(|(count, _)| *count > 0);
-    shown.map(|&(count, name)| format!("{}{between} {name}", words::whole(count as f64))).collect()
+    shown.map(|&(count, name)| format!("{}{between} {name}", whole(count as f64))).collect()
 }
 
 /// Such as "3 of 8 early, 1 of 8 slow".
 fn how_often(step: &RankedStep) -> String {
     let parts = [(step.early, "early"), (step.timed_out, "timed out"), (step.slow, "slow")];
-    counts(&parts, &format!(" of {}", words::whole(step.runs as f64))).join(", ")
+    counts(&parts, &format!(" of {}", whole(step.runs as f64))).join(", ")
 }
 
 /// The test and the line of a step.

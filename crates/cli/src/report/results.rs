@@ -1,18 +1,25 @@
 //! What was measured. The results of several shards merge by being joined.
 
-use std::{collections::BTreeMap, fs, io::Read, path::Path};
+use std::{
+    collections::{BTreeMap, HashSet},
+    io::Read,
+    path::Path,
+};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use stillframe_core::{
-    cache::{CacheResult, Command, Miss, Risk, Strategy},
+    cache::{CacheResult, Command, Miss, MissKind, Strategy},
     geometry::{Rect, Size},
+    rule::Complete,
+    runs::StepVerdict,
     timeline::ImageId,
-    wait::{Cause, Complete},
 };
-use stillframe_session::{limits, ranking::Outcome};
+use stillframe_session::{Found, limits};
 
-/// Marks the JSON of a report, near its start.
+use crate::output::{WordedCause, WordedRisk, program_name};
+
+/// Marks the JSON of a report.
 pub(super) const FORMAT: &str = "stillframe-check-1";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -21,7 +28,7 @@ pub struct Results {
     pub sessions: Vec<CheckedSession>,
     /// Files that could not be judged. Each message names its file.
     pub errors: Vec<Problem>,
-    /// Videos that were found in folders.
+    /// Videos that were found in folders, and images with no steps.
     pub skipped: Vec<Problem>,
     /// Small JPEGs in base64, by their content's name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -59,12 +66,12 @@ pub struct CheckedWait {
     pub page: Option<usize>,
     pub t: f64,
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub judged: StepVerdict,
     pub ready_at: Option<f64>,
     pub ended_at: f64,
     pub complete: Option<Complete>,
     pub summary: String,
-    pub cause: Option<Cause>,
+    pub cause: Option<WordedCause>,
     /// The command that opens it in the inspector.
     pub open: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -83,7 +90,7 @@ pub struct CheckedLookup {
     pub strategy: Option<Strategy>,
     pub miss: Option<Miss>,
     pub message: String,
-    pub risks: Vec<Risk>,
+    pub risks: Vec<WordedRisk>,
     /// It has risks, and the server did not report a miss.
     pub risky: bool,
     pub reported: Option<CacheResult>,
@@ -116,7 +123,7 @@ pub struct Origin {
 impl CheckedWait {
     /// Its verdict, marked if it is a what-if.
     pub fn verdict(&self) -> String {
-        format!("{}{}", self.outcome.verdict, if self.outcome.what_if { " (what-if)" } else { "" })
+        format!("{}{}", self.judged.verdict, if self.judged.what_if { " (what-if)" } else { "" })
     }
 
     pub fn explanation(&self) -> String {
@@ -130,6 +137,11 @@ impl CheckedWait {
 }
 
 impl CheckedLookup {
+    /// Whether the model of the cache had anything to say about it.
+    pub fn is_judged(&self) -> bool {
+        self.miss.is_none_or(|miss| !matches!(miss.kind, MissKind::Unknown | MissKind::CacheOff))
+    }
+
     pub fn title(&self) -> String {
         format!("{} {}", self.command.name(), self.description)
     }
@@ -140,31 +152,51 @@ impl CheckedLookup {
     }
 }
 
-impl Results {
-    pub fn is_shard(path: &Path) -> bool {
-        let mut head = Vec::new();
-        path.is_file()
-            && fs::File::open(path).and_then(|file| file.take(200).read_to_end(&mut head)).is_ok()
-            && String::from_utf8_lossy(&head).contains(&format!("\"{FORMAT}\""))
+impl CheckedSession {
+    /// Equal for two checks of one recording, wherever it was moved in between. Two runs of a test
+    /// never agree in all these times.
+    fn fingerprint(&self) -> String {
+        let times: Vec<_> = self.waits.iter().map(|wait| (wait.t, wait.ready_at)).collect();
+        let file = Path::new(&self.path).file_name();
+        format!("{:?}", (file, &self.name, self.frames, self.duration_ms, times))
     }
+}
 
-    pub fn read_shard(path: &Path) -> Result<Self> {
+impl Results {
+    pub fn read_shard(found: &Found) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Marked {
+            format: String,
+        }
         let read = || {
-            let limit = limits::HELD_BYTES;
-            ensure!(path.metadata()?.len() <= limit, "it is past the limit of {} MiB", limit >> 20);
-            let text = fs::read_to_string(path)?;
-            Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?)
+            let (limit, mut text) = (limits::HELD_BYTES, String::new());
+            found.reader()?.take(limit + 1).read_to_string(&mut text)?;
+            ensure!(text.len() as u64 <= limit, "it is past the limit of {} MiB", limit >> 20);
+            let text = text.trim_start_matches('\u{feff}');
+            ensure!(!text.trim().is_empty(), "the file is empty");
+            let Marked { format } = serde_json::from_str(text)?;
+            ensure!(format == FORMAT, "its format is {format}, and this Stillframe reads {FORMAT}");
+            Ok(serde_json::from_str(text)?)
         };
         read().with_context(|| {
-            format!("{}: cannot merge these results; check that shard again", path.display())
+            format!(
+                "{}: cannot merge this as a shard's results. Check that shard again, or remove it",
+                found.path()
+            )
         })
     }
 
-    pub fn merge(&mut self, shard: Self) {
-        self.sessions.extend(shard.sessions);
-        self.errors.extend(shard.errors);
-        self.skipped.extend(shard.skipped);
-        self.images.extend(shard.images);
+    /// A recording that was judged just now replaces what a shard says of it.
+    pub fn merge(&mut self, shards: Vec<Self>) {
+        let fresh: HashSet<String> =
+            self.sessions.iter().map(CheckedSession::fingerprint).collect();
+        for shard in shards {
+            self.sessions
+                .extend(shard.sessions.into_iter().filter(|it| !fresh.contains(&it.fingerprint())));
+            self.errors.extend(shard.errors);
+            self.skipped.extend(shard.skipped);
+            self.images.extend(shard.images);
+        }
     }
 }
 
@@ -182,5 +214,5 @@ pub fn open_command(paths: &[&str], options: &str) -> String {
             false => format!("'{}'", path.replace('\'', r"'\''")),
         }
     };
-    format!("stillframe {} {options}", paths.iter().map(word).collect::<Vec<_>>().join(" "))
+    format!("{} {} {options}", program_name(), paths.iter().map(word).collect::<Vec<_>>().join(" "))
 }

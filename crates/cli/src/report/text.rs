@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use stillframe_core::wait::words;
+use stillframe_core::text;
 
 use super::{Report, how_often, seconds, whereabouts};
-use crate::commands::output::plain;
+use crate::output::plain;
 
 /// Of each list.
 const SHOWN: usize = 20;
@@ -14,7 +14,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut line = |text: String| writeln!(out, "{}", plain(&text));
     let more = |all: usize, noun| {
         let rest = all.checked_sub(SHOWN).filter(|&rest| rest > 0)?;
-        Some(format!("... and {}. --html or --json lists them all.", words::count(rest, noun)))
+        Some(format!("... and {}. --html or --json lists them all.", text::count(rest, noun)))
     };
 
     for (rank, step) in (1..=SHOWN).zip(report.steps_with_findings()) {

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use stillframe_core::geometry::Size;
+use stillframe_session::Secrets;
 use tokio::{
     sync::{Mutex, mpsc, watch},
     time::{Instant, interval, sleep, sleep_until, timeout},
@@ -80,8 +81,7 @@ impl Page {
         let mut loads = self.loads.subscribe();
         let outcome = self.devtools.call("Page.navigate", json!({ "url": url })).await?;
         if let Some(cause) = outcome["errorText"].as_str() {
-            // A query may hold a credential.
-            bail!("cannot load {}: {cause}", url.split('?').next().unwrap_or(url));
+            bail!("cannot load {}: {cause}", Secrets::default().scrub_address(url));
         }
         if outcome["loaderId"].is_string() {
             timeout(LOAD_LIMIT, loads.changed()).await.ok();
@@ -150,7 +150,7 @@ impl Page {
             let event = tokio::select! {
                 event = events.recv() => event,
                 _ = ticks.tick() => {
-                    self.feed.count(Counters::forget_silent);
+                    self.feed.count(Counters::count_pending);
                     continue;
                 }
                 () = sleep_until(refresh_at.unwrap_or_else(Instant::now)), if refresh_at.is_some() => {

@@ -3,97 +3,100 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
+use stillframe_core::measure::{InFlight, RequestEvent};
 use stillframe_protocol::Traffic;
 
-/// Chromium may never report the end of a `no-store` fetch, above all if the page leaves it unread.
-/// So a request also ends with its declared length, and such a fetch after this long a silence.
-const UNREPORTED_END_MS: f64 = 1000.0;
-
 #[derive(Default)]
-struct Request {
-    loader: Value,
+struct Download {
     received: f64,
     /// Headers and body, where the response says how long it is.
     length: Option<f64>,
-    /// When a `no-store` fetch was last heard of.
-    heard_at: Option<f64>,
-    /// An event stream or a video stays open for good, and nobody waits for its end.
-    awaited: bool,
 }
 
 #[derive(Default)]
 pub struct Counters {
     rx: f64,
     tx: f64,
-    open: HashMap<String, Request>,
+    pending: u32,
+    downloads: HashMap<String, Download>,
+    requests: InFlight,
 }
 
 impl Counters {
     pub fn totals(&self) -> Traffic {
-        let pending = self.open.values().filter(|request| request.awaited).count();
-        Traffic { rx: self.rx, tx: self.tx, pending: Some(pending as u32) }
+        Traffic { rx: self.rx, tx: self.tx, pending: Some(self.pending) }
     }
 
-    pub fn forget_silent(&mut self, now: f64) {
-        for request in self.open.values_mut() {
-            request.awaited &= request.heard_at.is_none_or(|then| now - then < UNREPORTED_END_MS);
-        }
+    /// A request can end with no event, so this is to be called now and then.
+    pub fn count_pending(&mut self, now: f64) {
+        self.pending = self.requests.count(now);
     }
 
     pub fn observe(&mut self, now: f64, method: &str, params: &Value) {
         let id = params["requestId"].as_str().unwrap_or_default();
         let encoded = |value: &Value| value["encodedDataLength"].as_f64().unwrap_or(0.0);
         match method {
-            "Network.requestWillBeSent" => self.begin(id, params),
+            "Network.requestWillBeSent" => self.begin(now, id, params),
             "Network.requestWillBeSentExtraInfo" => self.tx += header_bytes(&params["headers"]),
             "Network.responseReceived" => {
-                let Some(request) = self.open.get_mut(id) else { return };
+                let Some(download) = self.downloads.get_mut(id) else { return };
                 let response = &params["response"];
                 let body = header(response, "content-length").parse::<f64>().ok();
-                request.length = body.map(|body| encoded(response) + body);
-                let is_unstored = header(response, "cache-control").contains("no-store");
-                request.heard_at = (params["type"] == "Fetch" && is_unstored).then_some(now);
-                self.received_so_far(id, encoded(response));
+                download.length = body.map(|body| encoded(response) + body);
+                let cache_control = header(response, "cache-control").into();
+                self.requests.observe(now, id, RequestEvent::Answered { cache_control });
+                self.received_so_far(now, id, encoded(response));
             }
             "Network.dataReceived" => {
-                let Some(request) = self.open.get_mut(id) else { return };
-                request.heard_at = request.heard_at.and(Some(now));
-                let total = request.received + encoded(params);
-                self.received_so_far(id, total);
+                let Some(download) = self.downloads.get(id) else { return };
+                self.requests.observe(now, id, RequestEvent::Received);
+                self.received_so_far(now, id, download.received + encoded(params));
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
-                self.received_so_far(id, encoded(params));
-                self.open.remove(id);
+                self.received_so_far(now, id, encoded(params));
+                self.requests.observe(now, id, RequestEvent::Ended);
+                self.downloads.remove(id);
             }
             "Network.webSocketFrameSent" => self.tx += payload_bytes(&params["response"]),
             "Network.webSocketFrameReceived" => self.rx += payload_bytes(&params["response"]),
-            // The requests of a page that was left are never reported as ended.
-            "Page.frameNavigated" if params["frame"]["parentId"].is_null() => {
-                self.open.retain(|_, request| request.loader == params["frame"]["loaderId"]);
+            "Page.frameNavigated" => {
+                let frame = text(&params["frame"]["id"]);
+                if params["frame"]["parentId"].is_null() {
+                    self.requests.set_top_frame(frame.clone());
+                }
+                self.requests.leave(&frame);
             }
             _ => {}
         }
+        self.count_pending(now);
     }
 
-    fn begin(&mut self, id: &str, params: &Value) {
-        let request = &params["request"];
-        if !request["url"].as_str().is_some_and(|url| url.starts_with("http")) {
-            return;
+    fn begin(&mut self, now: f64, id: &str, params: &Value) {
+        let (request, url) = (&params["request"], text(&params["request"]["url"]));
+        if url.starts_with("http") {
+            self.tx += ["method", "url", "postData"]
+                .iter()
+                .map(|part| length(&request[part]))
+                .sum::<f64>();
+            self.downloads.insert(id.into(), Download::default());
         }
-        self.tx +=
-            ["method", "url", "postData"].iter().map(|part| length(&request[part])).sum::<f64>();
-        let awaited = !matches!(params["type"].as_str(), Some("EventSource" | "Media" | "Ping"));
-        let loader = params["loaderId"].clone();
-        self.open.insert(id.into(), Request { loader, awaited, ..Request::default() });
+        let (kind, frame) = (text(&params["type"]), text(&params["frameId"]));
+        self.requests.observe(now, id, RequestEvent::Sent { url, kind, frame });
     }
 
-    fn received_so_far(&mut self, id: &str, total: f64) {
-        if let Some(request) = self.open.get_mut(id) {
-            self.rx += (total - request.received).max(0.0);
-            request.received = request.received.max(total);
-            request.awaited &= request.length.is_none_or(|length| request.received < length);
+    /// Chromium may never report the end of a request, so it also ends with its declared length.
+    fn received_so_far(&mut self, now: f64, id: &str, total: f64) {
+        let Some(download) = self.downloads.get_mut(id) else { return };
+        self.rx += (total - download.received).max(0.0);
+        download.received = download.received.max(total);
+        if download.length.is_some_and(|length| download.received >= length) {
+            self.requests.observe(now, id, RequestEvent::Ended);
         }
     }
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().into()
 }
 
 fn length(text: &Value) -> f64 {

@@ -64,7 +64,10 @@ async fn sandbox(State(api): Shared, uri: Uri, upgrade: WebSocketUpgrade) -> Res
         return access::unauthorized();
     }
     let Some(page) = api.sandbox.get().cloned() else {
-        return (StatusCode::NOT_FOUND, "No sandbox is running. Start `stillframe sandbox`.")
+        return (
+            StatusCode::NOT_FOUND,
+            "No sandbox is running. Start one with the sandbox command.",
+        )
             .into_response();
     };
     let access = Arc::clone(&api.access);

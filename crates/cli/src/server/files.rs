@@ -3,16 +3,17 @@
 use std::{
     collections::{BTreeMap, HashSet},
     path::Path,
+    rc::Rc,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use axum::{
     extract::Request,
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use serde_json::{Value, json};
-use stillframe_session::{Disk, Files, Found, Recording, Shape, discover};
+use stillframe_session::{Disk, Files, RecordingPath, Shape, discover, find};
 use tower_http::services::ServeFile;
 
 const SESSION_EXTENSIONS: &[&str] = &["jsonl", "png", "jpg", "jpeg", "webp"];
@@ -23,35 +24,42 @@ pub struct Source {
     disk: Disk,
     sizes: BTreeMap<String, u64>,
     /// The recording to open, where the path led into a zip.
-    within: Option<Recording>,
+    within: Option<RecordingPath>,
 }
 
 impl Source {
     pub fn list(path: &Path) -> Result<Self> {
         let (disk, recordings) = if path.is_dir() {
-            (Disk::new(path), discover(&Disk::new(path))?)
+            (Disk::new(path), discover(&(Rc::new(Disk::new(path)) as Rc<dyn Files>))?)
         } else {
-            let Found { disk, recording } = Found::only(path)?;
-            (disk, vec![recording])
+            let found = find(&[path.into()]).into_iter().collect::<Result<Vec<_>, _>>()?;
+            (found[0].disk.clone(), found.into_iter().map(|found| found.recording).collect())
         };
+        ensure!(
+            recordings.iter().any(|recording| recording.shape != Shape::CheckResults),
+            "{}: it holds the results of a check, but no recording",
+            path.display()
+        );
         let size = |path: String| Some((disk.locate(&path).ok()?.metadata().ok()?.len(), path));
         let sizes = needed_by(&recordings, &disk)?.into_iter().filter_map(size);
         let sizes = sizes.map(|(size, path)| (path, size)).collect();
         let named = match &recordings[0] {
             _ if path.is_dir() => path,
-            Recording { zips, .. } if !zips.is_empty() => Path::new(&zips[0]),
-            Recording { shape: Shape::Session, .. } => disk.root(),
+            RecordingPath { zips, .. } if !zips.is_empty() => Path::new(&zips[0]),
+            RecordingPath { shape: Shape::Session, .. } => disk.root(),
             _ => path,
         };
         let named = Path::new(".").join(named);
         let named = if named.is_dir() { named.canonicalize()? } else { named };
         let name = named.file_name().unwrap_or_default().to_string_lossy().into();
-        let within = recordings.into_iter().find(|recording| !recording.zips.is_empty());
+        let within = recordings.into_iter().next().filter(|_| !path.exists());
         Ok(Self { name, disk, sizes, within })
     }
 
     pub fn listing(&self) -> Value {
-        let files = self.sizes.iter().map(|(path, size)| json!({ "path": path, "size": size }));
+        // The dates of screenshots are their times.
+        let file = |(path, size): (&String, _)| json!({ "path": path, "size": size, "modified": self.disk.modified(path) });
+        let files = self.sizes.iter().map(file);
         let mut listing = json!({ "name": self.name, "files": files.collect::<Value>() });
         if let Some(recording) = &self.within {
             listing["within"] = json!(recording);
@@ -74,16 +82,17 @@ impl Source {
 }
 
 /// A session needs the images under its folder, and an unpacked trace all that is under its own.
-fn needed_by(recordings: &[Recording], disk: &Disk) -> Result<Vec<String>> {
+fn needed_by(recordings: &[RecordingPath], disk: &Disk) -> Result<Vec<String>> {
     let mut needed = Vec::new();
     let (mut sessions, mut traces) = (HashSet::new(), HashSet::new());
-    for Recording { zips, path, shape } in recordings {
+    for RecordingPath { zips, path, shape } in recordings {
         match shape {
             _ if !zips.is_empty() => needed.push(zips[0].clone()),
             Shape::Screenshots(images) => needed.extend_from_slice(images),
             Shape::Playwright(_) => traces.extend([Path::new(path)]),
             Shape::Session => sessions.extend([Path::new(path)]),
-            Shape::File => {
+            Shape::CheckResults => {}
+            Shape::File | Shape::Zip | Shape::Video => {
                 needed.push(path.clone());
                 // A session's log under another name.
                 sessions.extend(Path::new(path).parent().filter(|_| path.ends_with(".jsonl")));

@@ -7,12 +7,7 @@ mod files;
 mod relay;
 mod site;
 
-use std::{
-    io::{self, Write},
-    net::Ipv4Addr,
-    path::PathBuf,
-    sync::Arc,
-};
+use std::{io, net::Ipv4Addr, path::PathBuf, sync::Arc};
 
 pub use access::Access;
 use anyhow::{Context, Result, anyhow};
@@ -22,7 +17,10 @@ pub use files::Source;
 use stillframe_core::geometry::Size;
 use tokio::net::TcpListener;
 
-use crate::sandbox::Page;
+use crate::{
+    output::{log, print},
+    sandbox::Page,
+};
 
 /// A browser keeps live recordings by origin, so the same port finds them again after a restart.
 const USUAL_PORT: u16 = 7845;
@@ -75,7 +73,7 @@ pub async fn run(options: Options, content: Content) -> Result<()> {
     tokio::spawn(axum::serve(listener, app).into_future());
 
     let _beacon = beacon::light(&access.address("ws", "api/recorder/publish"))
-        .inspect_err(|error| eprintln!("Running tests will not show up live: {error:#}"));
+        .inspect_err(|error| log(&format!("Running tests will not show up live: {error:#}")));
     let serving = async {
         let mark = if content.view.is_empty() { "" } else { "#" };
         let inspector = access.address("http", "") + mark + &content.view.join("&");
@@ -85,10 +83,10 @@ pub async fn run(options: Options, content: Content) -> Result<()> {
             api.sandbox.set(Page::open(&chromium, &url, resolution).await?).ok();
             addresses += &format!("Sandbox:   {}\n", access.address("ws", "api/sandbox"));
         }
-        io::stdout().write_all(addresses.as_bytes())?;
-        eprintln!("Press Ctrl+C to stop.");
+        print(|out| Ok(out.write_all(addresses.as_bytes())?))?;
+        log("Press Ctrl+C to stop.");
         if !options.no_open && open::that_detached(&inspector).is_err() {
-            eprintln!("No browser could be opened. Paste the address into one.");
+            log("No browser could be opened. Paste the address into one.");
         }
         match api.sandbox.get() {
             Some(page) => page.stopped().await,

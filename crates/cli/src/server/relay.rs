@@ -30,14 +30,14 @@ struct Index {
     ended: bool,
 }
 
-pub struct Recording {
+pub struct RelayedSession {
     id: u64,
     name: Value,
     spool: Mutex<File>,
     index: watch::Sender<Index>,
 }
 
-impl Recording {
+impl RelayedSession {
     fn append(&self, bytes: &[u8], is_text: bool) -> io::Result<()> {
         let mut spool = self.spool.lock().unwrap();
         let offset = spool.seek(SeekFrom::End(0))?;
@@ -88,11 +88,11 @@ impl Recording {
 
 #[derive(Default)]
 pub struct Relay {
-    recordings: watch::Sender<VecDeque<Arc<Recording>>>,
+    recordings: watch::Sender<VecDeque<Arc<RelayedSession>>>,
 }
 
 impl Relay {
-    pub fn find(&self, id: u64) -> Option<Arc<Recording>> {
+    pub fn find(&self, id: u64) -> Option<Arc<RelayedSession>> {
         self.recordings.borrow().iter().find(|recording| recording.id == id).cloned()
     }
 
@@ -101,8 +101,12 @@ impl Relay {
         let Some(Ok(Message::Text(header))) = recorder.recv().await else { return };
         let Ok(spool) = tempfile::tempfile() else { return };
         let name = serde_json::from_str::<Value>(&header).unwrap_or_default()["name"].clone();
-        let mut recording =
-            Arc::new(Recording { id: 0, name, spool: spool.into(), index: Default::default() });
+        let mut recording = Arc::new(RelayedSession {
+            id: 0,
+            name,
+            spool: spool.into(),
+            index: Default::default(),
+        });
         self.recordings.send_modify(|recordings| {
             let id = recordings.back().map_or(1, |last| last.id + 1);
             Arc::get_mut(&mut recording).expect("it is not shared yet").id = id;
@@ -132,7 +136,7 @@ impl Relay {
     pub async fn list_to(&self, mut watcher: WebSocket) {
         let mut recordings = self.recordings.subscribe();
         loop {
-            let entry = |recording: &Arc<Recording>| json!({ "id": recording.id, "name": recording.name, "live": !recording.has_ended() });
+            let entry = |recording: &Arc<RelayedSession>| json!({ "id": recording.id, "name": recording.name, "live": !recording.has_ended() });
             let list: Value = recordings.borrow_and_update().iter().map(entry).collect();
             if watcher.send(Message::text(json!({ "recordings": list }).to_string())).await.is_err()
             {

@@ -1,23 +1,9 @@
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
 
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
-use crate::support::{Finished, corpus, finish, stillframe};
-
-/// Copies a session of the corpus, with its text changed.
-fn copy(name: &str, to: PathBuf, change: impl Fn(String) -> String) {
-    let from = corpus().join("waits").join(name);
-    fs::create_dir_all(to.join("frames")).unwrap();
-    for image in fs::read_dir(from.join("frames")).unwrap().map(Result::unwrap) {
-        fs::copy(image.path(), to.join("frames").join(image.file_name())).unwrap();
-    }
-    let text = fs::read_to_string(from.join("session.jsonl")).unwrap();
-    fs::write(to.join("session.jsonl"), change(text)).unwrap();
-}
+use crate::support::{check, copy, corpus};
 
 /// Two early runs of one test, an early one of another, a timeout and a good wait.
 fn suite() -> TempDir {
@@ -31,10 +17,6 @@ fn suite() -> TempDir {
     ];
     runs.iter().for_each(|(to, name)| copy(name, top.path().join(to), |text| text));
     top
-}
-
-fn check(folder: &Path, args: &str) -> Finished {
-    finish(stillframe().current_dir(folder).arg("check").args(args.split(' ')))
 }
 
 fn column(rows: &Value, field: &str) -> Value {

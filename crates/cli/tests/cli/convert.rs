@@ -34,6 +34,30 @@ fn nothing_is_replaced_unasked_or_left_half_written() {
     assert_eq!(fs::read_dir(top.path()).unwrap().count(), 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn an_interrupted_conversion_leaves_nothing() {
+    use std::{process::Command, thread};
+
+    let top = tempdir().unwrap();
+    let (from, to) = (top.path().join("from"), top.path().join("to"));
+    [&from, &to].iter().try_for_each(fs::create_dir).unwrap();
+    let image = fs::read(corpus().join("cache/identical.cached.png")).unwrap();
+    for number in 0..2000_u32 {
+        let distinct = [&image[..], &number.to_le_bytes()].concat();
+        fs::write(from.join(format!("{number}.png")), distinct).unwrap();
+    }
+    let mut converting =
+        stillframe().arg("convert").arg(&from).arg(to.join("copy")).spawn().unwrap();
+    let script = r#"until ls "$0"/.tmp*/draft; do kill -0 "$1" || exit; done; kill -INT "$1""#;
+    let mut interrupter = Command::new("sh");
+    interrupter.args(["-c", script]).arg(&to).arg(converting.id().to_string());
+    let interrupter = thread::spawn(move || interrupter.output());
+    assert_eq!(converting.wait().unwrap().code(), Some(130));
+    interrupter.join().unwrap().unwrap();
+    assert_eq!(fs::read_dir(to).unwrap().count(), 0);
+}
+
 /// Files past a limit, opened with 1 GB of address space and 20 s of processor time.
 #[cfg(target_os = "linux")]
 #[test]

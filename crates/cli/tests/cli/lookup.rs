@@ -46,7 +46,7 @@ fn bad_input_gets_a_clear_message() {
     let cases = [
         ("identical.cached", ["--box", "1300,700,100,100"], "outside the 1366x768 image"),
         ("identical.cached", ["--box", "10,10,0,5"], "the box is empty"),
-        ("identical.cached", ["--box", "-5,10,20,5"], "four whole numbers"),
+        ("identical.cached", ["--box", "5,10,20"], "its x, y, width and height"),
         ("identical.cached", ["--screen", "5"], "the screen threshold is 5"),
         ("identical.cached", ["--element", "NaN"], "from 0 to 1"),
         ("identical.crop", ["--box", "0,0,5,5"], "differ in size"),

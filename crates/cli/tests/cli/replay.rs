@@ -6,7 +6,7 @@ use std::{
 use serde_json::{Value, json};
 use stillframe_core::geometry::Rect;
 
-use crate::support::{Finished, corpus, finish, stillframe};
+use crate::support::{Finished, bundled_corpus, corpus, finish, stillframe};
 
 fn sessions() -> Vec<PathBuf> {
     let entries = fs::read_dir(corpus().join("waits")).unwrap();
@@ -82,7 +82,17 @@ fn ready_times_and_early_returns_agree_with_the_truth() {
 }
 
 #[test]
-fn each_session_gets_the_cause_that_its_truth_describes() {
+fn each_bundled_session_gets_the_cause_that_its_truth_describes() {
+    assert_causes(|name| bundled_corpus().join("waits").join(name).exists());
+}
+
+#[test]
+#[ignore = "needs the whole corpus, in STILLFRAME_CORPUS"]
+fn each_other_session_gets_the_cause_that_its_truth_describes() {
+    assert_causes(|name| !bundled_corpus().join("waits").join(name).exists());
+}
+
+fn assert_causes(is_chosen: impl Fn(&str) -> bool) {
     let at = |x, y, width, height| Some(Rect::new(x, y, width, height));
     let table = at(232, 146, 1110, 576);
     let cases = [
@@ -119,12 +129,12 @@ fn each_session_gets_the_cause_that_its_truth_describes() {
         ("tab-switch", "--latency 250", "slow", "poll-interval", None, "750 ms apart"),
         ("type-autocomplete", "--latency 600", "slow", "slow-capture", None, "600 ms"),
     ];
-    let present: Vec<_> = cases.iter().filter(|case| session(case.0).exists()).collect();
-    assert!(!present.is_empty());
+    let chosen: Vec<_> = cases.iter().filter(|case| is_chosen(case.0)).collect();
+    assert!(!chosen.is_empty());
     let folder = tempfile::tempdir().unwrap();
     let hasty = json!({ "rule": "steady", "network": false, "steady": { "quietMs": 300, "placeholderMs": 0 } });
     fs::write(folder.path().join("hasty.json"), hasty.to_string()).unwrap();
-    for &(name, flags, verdict, kind, region, words) in present {
+    for &(name, flags, verdict, kind, region, words) in chosen {
         let mut replay = stillframe();
         replay.current_dir(&folder).args(["replay", "--json"]).args(flags.split_whitespace());
         let wait = &finish(replay.arg(session(name).canonicalize().unwrap())).json()["waits"][0];

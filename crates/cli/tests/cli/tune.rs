@@ -12,7 +12,11 @@ fn the_settings_that_it_writes_mend_the_waits() {
         let tuned =
             finish(stillframe().arg("tune").args(&sessions).args(flags).arg("--output").arg(&file));
         assert_eq!(tuned.code, 0, "{tuned:?}");
-        assert!(tuned.stdout.contains("await settle(testdriver, () => "), "{}", tuned.stdout);
+        assert!(
+            tuned.stdout.contains("await settle(testdriver, async () => {"),
+            "{}",
+            tuned.stdout
+        );
         for session in &sessions {
             let replayed = finish(
                 stillframe()

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::{
     judge::decide,
@@ -29,7 +28,6 @@ pub struct Tally {
 pub struct ClientAdvice {
     pub find: Thresholds,
     pub assert: f64,
-    pub code: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,9 +36,9 @@ pub struct CallAdvice {
     pub description: String,
     pub location: Option<String>,
     pub thresholds: Thresholds,
-    /// What it changes, in a sentence.
-    pub reason: String,
-    pub code: String,
+    /// Of this call's lookups.
+    pub before: Tally,
+    pub after: Tally,
 }
 
 /// The calls' advice builds on the client's. The tallies count the lookups that had an entry.
@@ -101,7 +99,8 @@ pub fn suggest<'a>(reports: impl IntoIterator<Item = &'a LookupReport>) -> Advic
         cases.into_iter().partition(|case| case.report.command == Command::Assert);
     let (find, find_changed) = tune_client(&mut finds);
     let (assert, assert_changed) = tune_client(&mut asserts);
-    let client = (find_changed || assert_changed).then(|| client_advice(find, assert.screen));
+    let client =
+        (find_changed || assert_changed).then_some(ClientAdvice { find, assert: assert.screen });
 
     let mut groups: Vec<Vec<Case>> = Vec::new();
     let mut places = HashMap::new();
@@ -173,46 +172,6 @@ fn tune_call(cases: &mut [Case]) -> Option<CallAdvice> {
         return None;
     }
     cases.iter_mut().for_each(|case| case.thresholds = thresholds);
-
-    let reason = if thresholds.is_off() {
-        "No threshold stops its risky hits, so this skips the cache for the call.".into()
-    } else {
-        format!(
-            "Risky hits go from {} to {}, and safe hits from {} to {}.",
-            before.risky_hits, after.risky_hits, before.safe_hits, after.safe_hits
-        )
-    };
-    let (command, description) = (report.command, report.description.clone());
-    let code = call_code(command, &description, thresholds);
-    Some(CallAdvice {
-        command,
-        description,
-        location: report.location.clone(),
-        thresholds,
-        reason,
-        code,
-    })
-}
-
-fn client_advice(find: Thresholds, assert: f64) -> ClientAdvice {
-    let Thresholds { screen, element } = find;
-    let code = format!(
-        "const testdriver = TestDriver(context, {{\n  cache: {{\n    thresholds: {{\n      \
-         find: {{ screen: {screen}, element: {element} }},\n      assert: {assert},\n    }},\n  }},\n}});"
-    );
-    ClientAdvice { find, assert, code }
-}
-
-/// Never the form with a bare number, which the SDK's `find` drops.
-fn call_code(command: Command, description: &str, thresholds: Thresholds) -> String {
-    let Thresholds { screen, element } = thresholds;
-    let options = match command {
-        Command::Assert => format!("{{ cache: {{ threshold: {screen} }} }}"),
-        Command::Find if !thresholds.is_off() => {
-            format!("{{ cache: {{ thresholds: {{ screen: {screen}, element: {element} }} }} }}")
-        }
-        _ => format!("{{ cache: {{ thresholds: {{ screen: {screen} }} }} }}"),
-    };
-    // A JSON string is a JavaScript string too, whatever it holds.
-    format!("await testdriver.{}({}, {options});", command.name(), Value::from(description))
+    let (description, location) = (report.description.clone(), report.location.clone());
+    Some(CallAdvice { command: report.command, description, location, thresholds, before, after })
 }

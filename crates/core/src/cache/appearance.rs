@@ -9,7 +9,7 @@ type Color = [f32; 3];
 
 /// The change of level, beyond the edges' share, that makes a pixel differ.
 const TOLERANCE: f32 = 12.0;
-/// Look-alikes may sit on the stripes of a table.
+/// Appearance-alikes may sit on the stripes of a table.
 const LOOK_ALIKE_TOLERANCE: f32 = 28.0;
 /// Redrawing an edge a fraction of a pixel away changes it by up to this share of its height.
 const EDGE_SHARE: f32 = 0.3;
@@ -31,14 +31,14 @@ pub struct Change {
 
 /// A crop, smoothed along its rows so that the placing of text matters less.
 #[derive(Clone)]
-pub struct Look {
+pub struct Appearance {
     width: usize,
     /// The part that is compared. A box rounded outwards takes in a pixel of its surroundings.
     inner: Rect,
     colors: Vec<Color>,
 }
 
-impl Look {
+impl Appearance {
     pub fn of(crop: &Image) -> Self {
         let size = crop.size();
         let width = size.width as usize;
@@ -60,11 +60,11 @@ impl Look {
         (0..3).map(|c| range(self.colors.iter().map(|color| color[c]))).fold(0.0, f32::max)
     }
 
-    pub fn is_like(&self, other: &Look) -> bool {
+    pub fn is_like(&self, other: &Appearance) -> bool {
         self.matches(other, LOOK_ALIKE_TOLERANCE)
     }
 
-    pub fn change_to(&self, other: &Look) -> Change {
+    pub fn change_to(&self, other: &Appearance) -> Change {
         let (before, after) = (self.tone(), other.tone());
         let colors =
             Some([before.mean, after.mean].map(|mean| mean.map(|level| level.round() as u8)));
@@ -99,7 +99,7 @@ impl Look {
         usual.min(3.0 + self.contrast() * 0.15)
     }
 
-    fn matches(&self, other: &Look, tolerance: f32) -> bool {
+    fn matches(&self, other: &Appearance, tolerance: f32) -> bool {
         let tolerance = self.tolerance(tolerance);
         SHIFTS.windows(2).any(|shifts| self.differences(other, shifts, tolerance).next().is_none())
     }
@@ -115,17 +115,17 @@ impl Look {
     /// pixels while the text in them moves.
     fn differences(
         &self,
-        other: &Look,
+        other: &Appearance,
         shifts: &[f32],
         tolerance: f32,
     ) -> impl Iterator<Item = (usize, usize)> {
         let unequal = self.points().filter(|&(x, y)| self.at(x, y) != other.at(x, y));
         unequal.filter(move |&(x, y)| {
             (0..3).any(|c| {
-                let edge = |look: &Look| {
-                    range((x.saturating_sub(2)..(x + 3).min(self.width)).map(|x| look.at(x, y)[c]))
+                let edge = |crop: &Appearance| {
+                    range((x.saturating_sub(2)..(x + 3).min(self.width)).map(|x| crop.at(x, y)[c]))
                 };
-                // Each look moves half the way, so that both are blurred alike.
+                // Each crop moves half the way, so that both are blurred alike.
                 let differs = |&shift: &f32| {
                     let change =
                         self.between(x, y, c, shift / 2.0) - other.between(x, y, c, -shift / 2.0);
@@ -148,8 +148,8 @@ impl Look {
         Tone { mean, deviation: [0, 1, 2].map(|c| variance(c).sqrt()) }
     }
 
-    /// This look with each channel's brightness and contrast made those of the other.
-    fn toned_like(&self, other: &Look, own: &Tone, wanted: &Tone) -> Look {
+    /// This crop with each channel's brightness and contrast made those of the other.
+    fn toned_like(&self, other: &Appearance, own: &Tone, wanted: &Tone) -> Appearance {
         let gains = [0, 1, 2].map(|c| {
             let together =
                 self.mean_of(|x, y| (self.at(x, y)[c] - own.mean[c]) * other.at(x, y)[c]);
@@ -157,7 +157,7 @@ impl Look {
         });
         let toned =
             |color: &Color| [0, 1, 2].map(|c| (color[c] - own.mean[c]) * gains[c] + wanted.mean[c]);
-        Look { colors: self.colors.iter().map(toned).collect(), ..*self }
+        Appearance { colors: self.colors.iter().map(toned).collect(), ..*self }
     }
 
     /// The steepest step from each pixel to the one on its right or the one below.
@@ -170,8 +170,8 @@ impl Look {
         (0..self.colors.len()).map(|i| step(i, right(i)).max(step(i, i + self.width))).collect()
     }
 
-    /// Strong edges where the other look is smooth. No change of colours makes those.
-    fn unshared_edges(&self, other: &Look) -> Vec<(usize, usize)> {
+    /// Strong edges where the other crop is smooth. No change of colours makes those.
+    fn unshared_edges(&self, other: &Appearance) -> Vec<(usize, usize)> {
         let (own, others) = (self.edges(), other.edges());
         let mut unshared = Vec::new();
         for (edges, against) in [(&own, &others), (&others, &own)] {

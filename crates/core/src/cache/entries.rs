@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    judge::{MissKind, Verdict},
+    judge::{Grounds, MissKind, Verdict},
     settings::{Command, Settings},
 };
 use crate::{
@@ -106,12 +106,11 @@ impl<'a> History<'a> {
     ) -> Result<Vec<Entry>, Box<Verdict>> {
         let lookup = &self.timeline.lookups[index];
         if settings.thresholds.is_off() {
-            return Err(Verdict::cache_off().into());
+            return Err(Verdict::missed(MissKind::CacheOff, Grounds::CacheOff).into());
         }
         let was_looked_up = lookup.cached_image.is_some() || lookup.sent["screen"].is_number();
         if settings.key.is_none() && Command::of(lookup) != Command::Assert && !was_looked_up {
-            let message = "The lookup has no cache key, so it skips the cache. Set `cacheKey`.";
-            return Err(Verdict::missed(MissKind::NoKey, message.into()).into());
+            return Err(Verdict::missed(MissKind::NoKey, Grounds::NoKey).into());
         }
 
         let same = self.by_description.get(&identity(lookup)).map_or(&[][..], Vec::as_slice);
@@ -182,45 +181,30 @@ impl<'a> History<'a> {
             })
             .max_by_key(|&(kind, _)| kind);
         let Some((kind, earlier)) = closest else {
-            let message = "No earlier session made this lookup. Open an earlier run beside this one to match against it.";
-            return Verdict::missed(MissKind::NoEntry, message.into());
+            return Verdict::missed(MissKind::NoEntry, Grounds::NoEarlierLookup);
         };
 
-        let (name, ours) = (&earlier.timeline.name, self.timeline);
+        let (theirs, ours) = (earlier.timeline, self.timeline);
+        let session = theirs.name.clone();
         let file = |timeline: &'a Timeline| timeline.test.as_ref().map(|test| &test.file);
-        let message = match kind {
-            MissKind::Key if file(earlier.timeline) != file(ours) => format!(
-                "\"{name}\" made this lookup, but from another test file and under another cache key."
-            ),
-            MissKind::NoEntry => {
-                format!(
-                    "This lookup left no entry in \"{name}\": it failed there, or the cache was off."
-                )
+        let grounds = match kind {
+            MissKind::NoEntry => Grounds::LeftNoEntry { session },
+            MissKind::Key if file(theirs) != file(ours) => Grounds::OtherTestFile { session },
+            MissKind::Key => {
+                Grounds::OtherKey { was: earlier.settings().key, is: settings.key.clone() }
             }
-            MissKind::Key => key_change(earlier.settings().key.as_deref(), settings.key.as_deref()),
-            MissKind::Description => format!(
-                "The description was \"{}\" in \"{name}\", and it must match exactly.",
-                earlier.lookup.description
-            ),
-            MissKind::Os => {
-                format!(
-                    "The entry was made on {}, and this run is on {}.",
-                    earlier.timeline.os, ours.os
-                )
+            MissKind::Description => {
+                Grounds::OtherDescription { session, was: earlier.lookup.description.clone() }
             }
-            MissKind::Resolution => format!(
-                "The entry was made at {}, and this run is at {}.",
-                earlier.timeline.resolution_at(earlier.lookup.t),
-                ours.resolution_at(lookup.t)
-            ),
-            MissKind::NotPassed => {
-                format!("The test did not pass in \"{name}\", so its entries cannot be used.")
-            }
-            _ => format!(
-                "\"{name}\" has no screenshot of this lookup, so the match cannot be modelled."
-            ),
+            MissKind::Os => Grounds::OtherOs { was: theirs.os.clone(), is: ours.os.clone() },
+            MissKind::Resolution => Grounds::OtherResolution {
+                was: theirs.resolution_at(earlier.lookup.t),
+                is: ours.resolution_at(lookup.t),
+            },
+            MissKind::NotPassed => Grounds::NotPassed { session },
+            _ => Grounds::NoEarlierScreenshot { session },
         };
-        Verdict::missed(kind, message)
+        Verdict::missed(kind, grounds)
     }
 }
 
@@ -242,18 +226,4 @@ impl Earlier<'_> {
 
 fn element_box(lookup: &Lookup) -> Option<Rect> {
     lookup.boxes.first().copied().filter(|_| Command::of(lookup) == Command::Find)
-}
-
-fn key_change(before: Option<&str>, after: Option<&str>) -> String {
-    let is_hash = |key: &str| key.len() == 16 && key.bytes().all(|byte| byte.is_ascii_hexdigit());
-    match (before, after) {
-        (Some(before), Some(after)) if is_hash(before) && is_hash(after) => format!(
-            "The test file changed, so the key did, from {before} to {after}. Set `cacheKey` to keep a cache across edits."
-        ),
-        _ => {
-            let [before, after] =
-                [before, after].map(|key| key.map_or("none".into(), |key| format!("\"{key}\"")));
-            format!("The cache key changed from {before} to {after}.")
-        }
-    }
 }

@@ -2,11 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    measure::{Candidate, Measurement},
-    risk::Risk,
-    settings::Thresholds,
-};
+use super::{candidate::Candidate, measure::Measurement, risk::Risk, settings::Thresholds};
+use crate::geometry::Size;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -48,11 +45,55 @@ pub enum MissKind {
 }
 
 /// The first condition that failed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Miss {
     pub kind: MissKind,
     /// How far the screen diff or the score is from its threshold.
     pub margin: Option<f64>,
+}
+
+/// Why a lookup hit or missed. `session` is the name of the earlier one that came closest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Grounds {
+    /// The screens were compared.
+    Measured {
+        screen_diff: f64,
+        thresholds: Thresholds,
+    },
+    CacheOff,
+    NoKey,
+    NoEarlierLookup,
+    LeftNoEntry {
+        session: String,
+    },
+    OtherTestFile {
+        session: String,
+    },
+    OtherKey {
+        was: Option<String>,
+        is: Option<String>,
+    },
+    OtherDescription {
+        session: String,
+        was: String,
+    },
+    OtherOs {
+        was: String,
+        is: String,
+    },
+    OtherResolution {
+        was: Size,
+        is: Size,
+    },
+    NotPassed {
+        session: String,
+    },
+    NoEarlierScreenshot {
+        session: String,
+    },
+    NoScreenshot,
+    /// With the fault of an image.
+    Unmeasurable(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,8 +101,7 @@ pub struct Verdict {
     pub hit: bool,
     pub strategy: Option<Strategy>,
     pub miss: Option<Miss>,
-    /// Why it hit or missed, with the numbers.
-    pub message: String,
+    pub grounds: Grounds,
     /// Where a `find` hit. After a miss, its best candidate.
     pub place: Option<Candidate>,
     /// Empty for a miss.
@@ -69,14 +109,9 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub(super) fn missed(kind: MissKind, message: String) -> Self {
+    pub(super) fn missed(kind: MissKind, grounds: Grounds) -> Self {
         let miss = Some(Miss { kind, margin: None });
-        Self { hit: false, strategy: None, miss, message, place: None, risks: Vec::new() }
-    }
-
-    pub(super) fn cache_off() -> Self {
-        let message = "The cache is off for this lookup, by `cache: false`, TD_NO_CACHE or a negative threshold.";
-        Self::missed(MissKind::CacheOff, message.into())
+        Self { hit: false, strategy: None, miss, grounds, place: None, risks: Vec::new() }
     }
 
     pub fn is_risky(&self) -> bool {
@@ -114,73 +149,20 @@ pub(super) fn decide(measured: &Measurement, thresholds: Thresholds) -> Result<H
 }
 
 pub fn judge(measured: &Measurement, thresholds: Thresholds) -> Verdict {
-    let (differs, allowed) = apart(measured.screen_diff * 100.0, thresholds.screen * 100.0);
-    let screen = format!("{differs} % of the screen differs; {allowed} % is allowed.");
-    let element = |subject: &str, place: &Candidate| {
-        let (score, needed) = apart(place.score, thresholds.element);
-        let scale = if place.scale == 1.0 {
-            String::new()
-        } else {
-            format!(", at {} times its size", place.scale)
-        };
-        format!(
-            "{subject} scores {score} at {},{}{scale}; {needed} is needed.",
-            place.rect.x, place.rect.y
-        )
-    };
-
-    let best = measured.element.as_ref().map(|element| &element.best);
-    let missed = |kind, margin: f64, message| Verdict {
-        miss: Some(Miss { kind, margin: Some(margin) }),
-        place: best.cloned(),
-        ..Verdict::missed(kind, message)
-    };
-    match (decide(measured, thresholds), best) {
-        (Ok(Hit { strategy, place, risks }), _) => Verdict {
-            hit: true,
-            strategy: Some(strategy),
-            miss: None,
-            message: place.map_or(screen.clone(), |place| {
-                format!("{screen} {}", element("The element", place))
-            }),
-            place: place.cloned(),
-            risks: risks.to_vec(),
-        },
-        (Err(MissKind::Screen), _) => {
-            missed(MissKind::Screen, measured.screen_diff - thresholds.screen, screen)
+    let grounds = Grounds::Measured { screen_diff: measured.screen_diff, thresholds };
+    let best = measured.element.as_ref().map(|element| element.best);
+    let (kind, margin, grounds) = match decide(measured, thresholds) {
+        Ok(Hit { strategy, place, risks }) => {
+            let (strategy, place, risks) = (Some(strategy), place.copied(), risks.to_vec());
+            return Verdict { hit: true, strategy, miss: None, grounds, place, risks };
         }
-        (Err(MissKind::Element), Some(best)) => missed(
-            MissKind::Element,
-            thresholds.element - best.score,
-            element("The best candidate", best),
-        ),
-        (Err(_), _) => Verdict { place: best.cloned(), ..Verdict::cache_off() },
-    }
-}
-
-/// A measured value and its threshold, with the digits that it takes to tell them apart.
-fn apart(value: f64, threshold: f64) -> (String, String) {
-    let threshold = decimals(threshold, 6);
-    let shown = telling(value, &threshold);
-    (shown, threshold)
-}
-
-pub(super) fn score_text(score: f64) -> String {
-    telling(score, "1")
-}
-
-/// Two significant digits or more, so that it reads as `other`, or as 1, only if it is that.
-fn telling(value: f64, other: &str) -> String {
-    let least =
-        if value == 0.0 { 0 } else { (1.0 - value.abs().log10().floor()).clamp(0.0, 6.0) as usize };
-    let is_telling = |text: &String| text != other && text != "1";
-    (least..6)
-        .map(|places| decimals(value, places))
-        .find(is_telling)
-        .unwrap_or_else(|| decimals(value, 6))
-}
-
-fn decimals(value: f64, places: usize) -> String {
-    let unit = 10f64.powi(places as i32);
-    ((value * unit).round() / unit + 0.0).to_string()
+        Err(kind @ MissKind::Screen) => {
+            (kind, Some(measured.screen_diff - thresholds.screen), grounds)
+        }
+        Err(kind @ MissKind::Element) => {
+            (kind, best.map(|best| thresholds.element - best.score), grounds)
+        }
+        Err(kind) => (kind, None, Grounds::CacheOff),
+    };
+    Verdict { miss: Some(Miss { kind, margin }), place: best, ..Verdict::missed(kind, grounds) }
 }

@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    risk::{self, Evidence, Risk},
+    candidate::{Candidate, is_same_place, rival_peaks},
+    risk::Risk,
+    risk_finder::{self, RiskFinder},
     scale::{SCALES, scaled},
+    smoothing::{INVISIBLE, beyond_smoothing},
 };
 use crate::{
     geometry::{Rect, Size},
@@ -14,14 +17,9 @@ use crate::{
     },
 };
 
-/// A change of this many levels in a channel cannot be seen.
-const INVISIBLE: u8 = 6;
 /// About the space between words, so that a changed line of text is one region.
 const REGION_GAP: u32 = 12;
 const MOST_REGIONS: usize = 32;
-const MOST_RIVALS: usize = 48;
-/// A place that scores less is no rival.
-const RIVAL_FLOOR: f64 = 0.7;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum MeasureError {
@@ -31,14 +29,6 @@ pub enum MeasureError {
     Box(#[from] ImageError),
     #[error(transparent)]
     Crop(#[from] CropTooLarge),
-}
-
-/// A place that the cache could answer with.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Candidate {
-    pub rect: Rect,
-    pub scale: f64,
-    pub score: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,13 +70,15 @@ pub fn measure(
 ) -> Result<Measurement, MeasureError> {
     let Comparison { counted, raw } =
         pixels::compare(cached, current, &DiffOptions::default(), INVISIBLE)?;
-    let evidence = |rect| {
-        let evidence = Evidence { cached, current, changes: &raw, rect, crop: &cached.crop(rect)? };
-        measure_element(&evidence)
+    let visible = beyond_smoothing(&raw, cached, current);
+    let measure_at = |rect| {
+        let finder =
+            RiskFinder { cached, current, changes: &visible, rect, crop: &cached.crop(rect)? };
+        measure_element(&finder)
     };
-    let element = element.map(evidence).transpose()?;
-    let mut changed = raw.regions(REGION_GAP);
-    let screen_risks = Vec::from_iter(risk::of_screen(&changed, MOST_REGIONS));
+    let element = element.map(measure_at).transpose()?;
+    let mut changed = visible.regions(REGION_GAP);
+    let screen_risks = Vec::from_iter(risk_finder::of_screen(&changed, MOST_REGIONS));
     changed.truncate(MOST_REGIONS);
     Ok(Measurement {
         size: cached.size(),
@@ -110,23 +102,23 @@ pub fn heat_map(
     Ok(ScoreMap::new(current, &crop)?.heat_map(longest_side))
 }
 
-fn measure_element(evidence: &Evidence) -> Result<Element, MeasureError> {
-    let &Evidence { current, rect, crop, .. } = evidence;
+fn measure_element(finder: &RiskFinder) -> Result<Element, MeasureError> {
+    let &RiskFinder { current, rect, crop, .. } = finder;
     let candidate =
         |found: Match, size, scale| Candidate { rect: found.rect(size), scale, score: found.score };
     let score = pixels::score_at(current, crop, rect.x, rect.y).expect("the screens have one size");
     let at_box = Candidate { rect, scale: 1.0, score };
 
     let map = ScoreMap::new(current, crop)?;
-    let mut best = at_box.clone();
+    let mut best = at_box;
     if map.best().score > score {
         best = candidate(map.best(), rect.size(), 1.0);
     }
     let peaks = rival_peaks(&map, crop);
     let mut rivals: Vec<_> = peaks.iter().map(|&peak| candidate(peak, rect.size(), 1.0)).collect();
-    rivals.retain(|rival| !risk::is_same_place(rival.rect, best.rect));
+    rivals.retain(|rival| !is_same_place(rival.rect, best.rect));
 
-    let mut scales = vec![best.clone()];
+    let mut scales = vec![best];
     for &scale in &SCALES[1..] {
         if best.score >= 1.0 {
             break;
@@ -135,22 +127,17 @@ fn measure_element(evidence: &Evidence) -> Result<Element, MeasureError> {
         if let Some(crop) = scaled(crop, scale, current.size()).filter(|crop| !crop.is_flat()) {
             let found = candidate(pixels::locate(current, &crop)?, crop.size(), scale);
             if found.score > best.score {
-                best = found.clone();
+                best = found;
             }
             scales.push(found);
         }
     }
 
-    let risks_at_best = evidence.risks_at(&best, &peaks);
+    let risks_at_best = finder.risks_at(&best, &peaks);
     let risks_at_box = if best == at_box {
         risks_at_best.clone()
     } else {
-        evidence.risks_at_box(&at_box, &scales[0], &peaks)
+        finder.risks_at_box(&at_box, &scales[0], &peaks)
     };
     Ok(Element { at_box, best, scales, rivals, risks_at_box, risks_at_best })
-}
-
-/// A flat crop ties everywhere, so it has none worth showing.
-pub(super) fn rival_peaks(map: &ScoreMap, crop: &Image) -> Vec<Match> {
-    if crop.is_flat() { Vec::new() } else { map.peaks(RIVAL_FLOOR, MOST_RIVALS) }
 }

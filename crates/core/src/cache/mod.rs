@@ -5,23 +5,25 @@
 
 mod advice;
 mod appearance;
+mod candidate;
 mod entries;
 mod judge;
 mod measure;
 mod risk;
+mod risk_finder;
 mod scale;
 mod session;
 mod settings;
-mod watch;
+mod smoothing;
 
 pub use self::{
     advice::{Advice, CallAdvice, ClientAdvice, Tally, suggest},
+    candidate::Candidate,
     entries::Entry,
-    judge::{Miss, MissKind, Strategy, Verdict, judge},
-    measure::{Candidate, Element, MeasureError, Measurement, heat_map, measure},
-    risk::{Risk, RiskKind},
+    judge::{Grounds, Miss, MissKind, Strategy, Verdict, judge},
+    measure::{Element, MeasureError, Measurement, heat_map, measure},
+    risk::{Risk, RiskKind, RiskReason},
     scale::SCALES,
-    session::{CacheResult, LookupReport, Matcher, Screens},
+    session::{Assumption, CacheResult, LookupReport, Matcher, Screens},
     settings::{Command, Origin, Settings, ThresholdError, Thresholds, cache_key},
-    watch::{Sighting, Watch},
 };

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     entries::{Entry, History, screen_of},
-    judge::{MissKind, Verdict, judge},
+    judge::{Grounds, MissKind, Verdict, judge},
     measure::{Measurement, measure},
     settings::{Command, Settings, Thresholds},
 };
@@ -84,8 +84,22 @@ pub struct LookupReport {
     pub modelled: CacheResult,
     /// What the server did report.
     pub reported: Option<CacheResult>,
-    /// What the model had to assume.
-    pub notes: Vec<String>,
+    pub assumptions: Vec<Assumption>,
+}
+
+/// What the model had to assume, or could not know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Assumption {
+    /// The screenshot that the server kept stands in for an entry.
+    ServersScreenshot,
+    /// The named session, which made the entry, passed.
+    TestPassed(String),
+    NoBox,
+    SmallerImages {
+        size: Size,
+        resolution: Size,
+    },
+    ServerDecidedOtherwise,
 }
 
 impl LookupReport {
@@ -155,14 +169,12 @@ impl Matcher {
         let settings = Settings::resolve(&timeline.options, lookup);
         let image = screen_of(timeline, lookup);
         let resolution = timeline.resolution_at(lookup.t);
-        let unknown = |cause: &str| {
-            Verdict::missed(MissKind::Unknown, format!("The match cannot be modelled: {cause}."))
-        };
+        let unknown = |grounds| Verdict::missed(MissKind::Unknown, grounds);
 
         let (mut entry, mut measurement) = (None, None);
         let verdict = match (history.candidates(index, &settings), image) {
             (Err(miss), _) => *miss,
-            (Ok(_), None) => unknown("the recording has no screenshot of this lookup"),
+            (Ok(_), None) => unknown(Grounds::NoScreenshot),
             (Ok(candidates), Some(image)) => {
                 match self
                     .answer(Question { session: current, image, resolution, candidates }, screens)?
@@ -171,7 +183,7 @@ impl Matcher {
                         entry = Some(chosen);
                         judge(measurement.insert(measured), settings.thresholds)
                     }
-                    Err(cause) => unknown(cause.trim_end_matches('.')),
+                    Err(cause) => unknown(Grounds::Unmeasurable(cause)),
                 }
             }
         };
@@ -204,9 +216,9 @@ impl Matcher {
             verdict,
             modelled,
             reported,
-            notes: Vec::new(),
+            assumptions: Vec::new(),
         };
-        report.notes = notes(&report, timelines, resolution);
+        report.assumptions = assumptions(&report, timelines, resolution);
         Ok(report)
     }
 
@@ -261,32 +273,28 @@ fn at_one_size(mut pair: [Rc<Image>; 2]) -> Result<[Rc<Image>; 2], String> {
     Ok(pair)
 }
 
-fn notes(report: &LookupReport, timelines: &[&Timeline], resolution: Size) -> Vec<String> {
+fn assumptions(
+    report: &LookupReport,
+    timelines: &[&Timeline],
+    resolution: Size,
+) -> Vec<Assumption> {
     let (Some(entry), Some(measured)) = (&report.entry, &report.measurement) else {
         return Vec::new();
     };
     let source = timelines[entry.session];
-    let mut notes = Vec::new();
-    if entry.lookup.is_none() {
-        notes.push("Compared with the screenshot that the server kept, as no earlier session holds the entry.".into());
-    } else if source.passed.is_none() {
-        notes.push(format!(
-            "\"{}\" does not say whether its test passed; it is taken to have.",
-            source.name
-        ));
-    }
-    if report.command == Command::Find && entry.rect.is_none() {
-        notes
-            .push("The element's cached box is not recorded, so only the screen is tested.".into());
-    }
-    if measured.size != resolution {
-        notes.push(format!(
-            "Measured on images of {}, though the screen is {resolution}.",
-            measured.size
-        ));
-    }
-    if report.reported.as_ref().is_some_and(|reported| reported.hit != report.verdict.hit) {
-        notes.push("The server decided otherwise. This is a model of its documented rules, and it may hold other entries.".into());
-    }
-    notes
+    let is_contradicted = report.reported.as_ref().is_some_and(|it| it.hit != report.verdict.hit);
+    let possible = [
+        (entry.lookup.is_none(), Assumption::ServersScreenshot),
+        (
+            entry.lookup.is_some() && source.passed.is_none(),
+            Assumption::TestPassed(source.name.clone()),
+        ),
+        (report.command == Command::Find && entry.rect.is_none(), Assumption::NoBox),
+        (
+            measured.size != resolution,
+            Assumption::SmallerImages { size: measured.size, resolution },
+        ),
+        (is_contradicted, Assumption::ServerDecidedOtherwise),
+    ];
+    possible.into_iter().filter_map(|(applies, assumption)| applies.then_some(assumption)).collect()
 }

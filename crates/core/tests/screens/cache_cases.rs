@@ -2,12 +2,12 @@
 
 use serde_json::{Value, from_value};
 use stillframe_core::{
-    cache::{MissKind, RiskKind, Strategy, Thresholds, Verdict, Watch, heat_map, judge, measure},
+    cache::{MissKind, RiskKind, Strategy, Thresholds, Verdict, heat_map, judge, measure},
     geometry::Rect,
     pixels::{Image, locate},
 };
 
-use crate::support::{corpus, filled, image, json, named, painted, pasted, white};
+use crate::support::{corpus, filled, image, json, named, painted, pasted};
 
 const WHITE: [u8; 4] = [255; 4];
 const SAVE: Rect = Rect::new(353, 596, 112, 37);
@@ -23,8 +23,8 @@ fn verdict(cached: &Image, current: &Image, element: Option<Rect>) -> Verdict {
 /// The risks of a `find` that must hit.
 fn risks(cached: &Image, current: &Image, element: Rect) -> Vec<RiskKind> {
     let verdict = verdict(cached, current, Some(element));
-    assert!(verdict.hit, "{}", verdict.message);
-    verdict.risks.iter().map(|risk| risk.kind).collect()
+    assert!(verdict.hit, "{verdict}");
+    verdict.risks.iter().map(|risk| risk.kind()).collect()
 }
 
 fn moved(screen: &Image, rect: Rect, x: u32, y: u32) -> Image {
@@ -70,7 +70,7 @@ fn the_corpus_gives_its_measures_and_its_risks() {
             _ => (None, &[]),
         };
         let verdict = judge(&measured, Thresholds::default());
-        let kinds: Vec<_> = verdict.risks.iter().map(|risk| risk.kind).collect();
+        let kinds: Vec<_> = verdict.risks.iter().map(|risk| risk.kind()).collect();
         assert_eq!((verdict.strategy, &kinds[..]), (strategy, risks), "{name}: {verdict:?}");
     }
 }
@@ -79,13 +79,13 @@ fn the_corpus_gives_its_measures_and_its_risks() {
 fn a_miss_gives_its_margin_and_its_best_candidate() {
     let banner =
         verdict(&screen("identical.cached"), &screen("banner-pushes-down.current"), Some(SAVE));
-    assert_eq!(banner.message, "5.9 % of the screen differs; 5 % is allowed.");
+    assert_eq!(banner.to_string(), "5.9 % of the screen differs; 5 % is allowed.");
     assert_close(banner.miss.unwrap().margin.unwrap(), &0.0091.into());
 
     let relabelled =
         verdict(&screen("identical.cached"), &screen("save-becomes-delete.current"), Some(SAVE));
     assert_eq!(relabelled.miss.unwrap().kind, MissKind::Element);
-    assert_eq!(relabelled.message, "The best candidate scores 0.76 at 353,596; 0.8 is needed.");
+    assert_eq!(relabelled.to_string(), "The best candidate scores 0.76 at 353,596; 0.8 is needed.");
 
     let button = Some(Rect::new(1228, 75, 114, 36));
     let best =
@@ -197,13 +197,4 @@ fn the_rivals_and_the_heat_map_show_every_edit_button() {
     let at =
         |x: u32, y: u32| heat.scores[(y / heat.step * heat.size.width + x / heat.step) as usize];
     assert!(at(1197, 222) > 250 && at(1197, 432) > 250 && at(600, 735) == 0);
-}
-
-#[test]
-fn a_watch_follows_the_score_at_the_box() {
-    let watch = Watch::new(screen("identical.cached"), SAVE).unwrap();
-    let current = screen("moved-8px.current");
-    assert_close(watch.glance(&current).unwrap().score_at_box, &0.430813.into());
-    assert_eq!(watch.measure(&current).unwrap().element.unwrap().best.rect.x, 361);
-    assert!(watch.glance(&white(9, 9)).is_err());
 }

@@ -10,6 +10,7 @@ use stillframe_core::{
     frames::Paused,
     geometry::{Rect, Size},
     pixels::Image,
+    text::code::{for_cached_call, for_cached_client},
     timeline::{ImageId, Lookup, Timeline},
 };
 
@@ -149,7 +150,7 @@ fn a_miss_names_the_first_condition_that_failed() {
             (run(vec![find("Save", ORIGINAL)]), run(vec![find("Save", CLOCK)]));
         edit(&mut old, &mut new);
         let verdict = match_last(&[&old, &new]).remove(0).verdict;
-        assert!(verdict.message.contains(words), "{}", verdict.message);
+        assert!(verdict.to_string().contains(words), "{verdict}");
         assert_eq!(verdict.miss.unwrap().kind, kind);
     }
 }
@@ -198,13 +199,19 @@ fn advice_stops_risky_hits_and_wins_safe_ones() {
     let advice = suggest(&reports);
     assert_eq!(advice.before, Tally { safe_hits: 1, risky_hits: 1, misses: 2 });
     assert_eq!(advice.after, Tally { safe_hits: 3, risky_hits: 0, misses: 1 });
-    assert!(advice.client.unwrap().code.contains("find: { screen: 0.07, element: 0.95 }"));
+    assert!(
+        for_cached_client(&advice.client.unwrap())
+            .contains("find: { screen: 0.07, element: 0.95 }")
+    );
 
     let alone = suggest(&reports[..1]);
     assert_eq!(alone.client, None);
-    assert_eq!(
-        alone.calls[0].code,
-        r#"await testdriver.find("Save \"it\"\n`${x}`", { cache: { thresholds: { screen: 0.05, element: 0.95 } } });"#
+    let code = for_cached_call(&alone.calls[0], 1);
+    assert!(code.starts_with(r#"// find "Save \"it\"\n`${x}`" at "shop.test.js:16""#), "{code}");
+    assert!(
+        code.ends_with(
+            "const cache1 = { cache: { thresholds: { screen: 0.05, element: 0.95 } } };"
+        )
     );
     assert_eq!(suggest(&reports[3..]).calls, []);
 }

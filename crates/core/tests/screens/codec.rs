@@ -21,8 +21,9 @@ fn png(size: Size, prepare: impl FnOnce(&mut png::Encoder<&mut Vec<u8>>), data: 
 }
 
 #[test]
+#[ignore = "needs STILLFRAME_PUBLIC"]
 fn every_basic_png_decodes_like_its_interlaced_twin() {
-    let Some(folder) = public("pngsuite") else { return };
+    let folder = public("pngsuite");
     let names = fs::read_dir(&folder)
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -64,6 +65,31 @@ fn each_format_decodes_whole_and_tells_its_size() {
         assert!(decoded.rgba().iter().zip(picture.rgba()).all(|(a, b)| a.abs_diff(*b) <= loss));
         let cut = Image::decode(&file[..file.len() - 20]);
         assert!(matches!(cut, Err(ImageError::Damaged(_))), "{format:?}");
+    }
+}
+
+#[test]
+fn each_format_is_turned_as_its_exif_says() {
+    let turned_right = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    let stored = filled(&white(32, 16), Rect::new(0, 0, 16, 16), [0, 0, 0, 255]);
+    let upright = filled(&white(16, 32), Rect::new(0, 0, 16, 16), [0, 0, 0, 255]);
+    let rgb: Vec<u8> = stored.rgba().chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect();
+    fn write(mut encoder: impl ImageEncoder, exif: &[u8], rgb: &[u8]) {
+        encoder.set_exif_metadata(exif.into()).unwrap();
+        encoder.write_image(rgb, 32, 16, ExtendedColorType::Rgb8).unwrap();
+    }
+    let (mut jpeg, mut webp, mut png) = (Vec::new(), Vec::new(), Vec::new());
+    write(codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 95), turned_right, &rgb);
+    write(codecs::webp::WebPEncoder::new_lossless(&mut webp), turned_right, &rgb);
+    let mut info = png::Info::with_size(32, 16);
+    (info.color_type, info.exif_metadata) = (png::ColorType::Rgb, Some(turned_right.into()));
+    let encoder = png::Encoder::with_info(&mut png, info).unwrap();
+    encoder.write_header().unwrap().write_image_data(&rgb).unwrap();
+
+    for file in [jpeg, webp, png] {
+        assert_eq!(Header::read(&file).unwrap().size, upright.size());
+        let decoded = Image::decode(&file).unwrap();
+        assert!(decoded.rgba().iter().zip(upright.rgba()).all(|(a, b)| a.abs_diff(*b) <= 8));
     }
 }
 

@@ -32,8 +32,9 @@ fn resized_bytes_match_jimp() {
 }
 
 #[test]
+#[ignore = "needs STILLFRAME_PUBLIC"]
 fn the_cases_of_pixelmatch_give_its_counts_and_pictures() {
-    let Some(folder) = public("pixelmatch") else { return };
+    let folder = public("pixelmatch");
     let pictures = "1diff 1diffdefaultthreshold 1diffmask 1emptydiffmask 2diff 3diff 4diff 5diff \
                     6diff 6empty 7diff 8diff";
     let cases = json(&folder.join("expected.json"));

@@ -4,4 +4,5 @@ mod cache_cases;
 mod cache_sessions;
 mod codec;
 mod comparing;
+mod smoothing;
 mod support;

@@ -14,12 +14,8 @@ pub fn corpus() -> PathBuf {
     env::var_os("STILLFRAME_CORPUS").map_or(bundled, PathBuf::from)
 }
 
-pub fn public(folder: &str) -> Option<PathBuf> {
-    let root = env::var_os("STILLFRAME_PUBLIC");
-    if root.is_none() {
-        eprintln!("skipped: STILLFRAME_PUBLIC is not set");
-    }
-    Some(PathBuf::from(root?).join(folder))
+pub fn public(folder: &str) -> PathBuf {
+    PathBuf::from(env::var_os("STILLFRAME_PUBLIC").expect("STILLFRAME_PUBLIC is set")).join(folder)
 }
 
 pub fn json(path: &Path) -> Value {

@@ -4,11 +4,12 @@ use std::{cell::Cell, collections::HashMap, rc::Rc};
 
 use serde_json::json;
 use stillframe_core::{
+    diagnose::{Analyser, CauseKind, StepReport, Verdict, WaitReport},
     frames::{FrameSource, Frames},
     geometry::{Rect, Size},
     pixels::Image,
+    settings::Settings,
     timeline::{Action, Frame, ImageId, NetworkSample, Timeline},
-    wait::{Analyser, CauseKind, Settings, StepReport, Verdict, WaitReport},
 };
 
 pub const SCREEN: Size = Size::new(1024, 576);

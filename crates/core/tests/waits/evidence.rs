@@ -2,9 +2,10 @@
 
 use serde_json::json;
 use stillframe_core::{
+    diagnose::{Basis, CauseKind, Verdict, Viewpoint},
     geometry::Size,
+    settings::Settings,
     timeline::{Frame, Lookup, Resize},
-    wait::{Basis, CauseKind, Settings, Verdict},
 };
 
 use crate::drawing::{Shape::*, *};
@@ -22,9 +23,12 @@ fn without_redraw(mut film: Film) -> Film {
 fn single_screenshots_give_a_range() {
     let report = Film::of(loading(1800.0)).looked_at(every(300)).report(&Settings::default());
     assert_eq!((report.ready.earliest, report.ready.latest), (1600.0, Some(1900.0)));
-    assert_eq!(report.ready.text, "Ready between 1,600 and 1,900 ms");
+    assert_eq!(report.ready.to_string(), "Ready between 1,600 and 1,900 ms");
     assert_eq!(diagnosis(&report.what_if), (Verdict::Early, Some(CauseKind::Spinner)));
-    assert_eq!(report.what_if.summary, "Would return at least 600 ms before the screen was ready.");
+    assert_eq!(
+        report.what_if.summary.to_string(),
+        "Would return at least 600 ms before the screen was ready."
+    );
 }
 
 #[test]
@@ -34,7 +38,10 @@ fn a_step_that_ends_between_two_screenshots_is_unknown() {
     film.timeline.lookups.push(Lookup { t: 3000.0, ..Lookup::default() });
     let report = film.report(&Settings::default());
     assert_eq!(report.ready.at, None);
-    assert_eq!(diagnosis(report.headline()), (Verdict::Unknown, Some(CauseKind::MissingEvidence)));
+    assert_eq!(
+        diagnosis(report.wait(Viewpoint::Recorded)),
+        (Verdict::Unknown, Some(CauseKind::MissingEvidence))
+    );
 }
 
 #[test]
@@ -73,7 +80,9 @@ fn a_broken_frame_is_never_no_change() {
         for settings in [Settings::default(), Settings::steady()] {
             let report = film.report(&settings);
             assert_eq!((report.ready.at, report.what_if.verdict), (None, Verdict::Unknown));
-            assert!(report.what_if.cause.unwrap().message.contains("50 ms is missing or broken"));
+            assert!(
+                report.what_if.cause.unwrap().to_string().contains("50 ms is missing or broken")
+            );
         }
     }
 }
@@ -130,9 +139,9 @@ fn a_step_with_no_wait_ends_at_the_next_lookup() {
     let mut film = without_redraw(Film::of(loading(1800.0)));
     film.timeline.lookups.push(Lookup { t: 3460.0, ..Lookup::default() });
     let report = film.report(&Settings::steady());
-    let actual = report.headline();
+    let actual = report.wait(Viewpoint::Recorded);
     assert_eq!((actual.basis, actual.verdict), (Basis::NextCommand, Verdict::Early));
-    assert_eq!(actual.summary, "The next step ran 340 ms before the screen was ready.");
+    assert_eq!(actual.summary.to_string(), "The next step ran 340 ms before the screen was ready.");
     assert_eq!((report.what_if.basis, report.what_if.verdict), (Basis::Simulated, Verdict::Ok));
 }
 
@@ -145,7 +154,7 @@ fn motion_or_a_request_that_outlasts_the_next_action_is_early() {
         let mut film = without_redraw(film);
         film.timeline.actions.push(click(2700.0));
         let report = film.report(&Settings::default());
-        assert_eq!(diagnosis(report.headline()), (Verdict::Early, Some(cause)));
+        assert_eq!(diagnosis(report.wait(Viewpoint::Recorded)), (Verdict::Early, Some(cause)));
         assert_eq!((report.ready.at, report.what_if.verdict), (None, Verdict::Unknown));
     }
 }
@@ -155,7 +164,7 @@ fn open_traffic_does_not_claim_a_change_that_came_with_the_next_action() {
     let traffic = request(2020.0, 800.0, 3310.0, 9000.0);
     let mut film = without_redraw(Film::of(in_two_stages(1250.0)).with_traffic(traffic));
     film.timeline.actions.push(click(3150.0));
-    assert_ne!(film.report(&Settings::default()).headline().verdict, Verdict::Early);
+    assert_ne!(film.report(&Settings::default()).wait(Viewpoint::Recorded).verdict, Verdict::Early);
 }
 
 #[test]
@@ -164,7 +173,7 @@ fn the_next_actions_effect_is_not_this_ones() {
     film.timeline.actions.push(click(3200.0));
     let reports = film.reports(&Settings::default());
     assert_eq!([reports[0].ready.at, reports[1].ready.at], [Some(50.0); 2]);
-    assert_eq!(reports[0].headline().verdict, Verdict::Ok);
+    assert_eq!(reports[0].wait(Viewpoint::Recorded).verdict, Verdict::Ok);
 }
 
 #[test]

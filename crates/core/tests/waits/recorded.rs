@@ -4,12 +4,15 @@ use std::rc::Rc;
 
 use serde_json::json;
 use stillframe_core::{
+    diagnose::{Analyser, Basis, Verdict, Viewpoint, opening_step},
     frames::Frames,
+    geometry::Rect,
+    measure::Counters,
+    options::ActionOptions,
+    rule::{Ending, Next, Plan, Status, Waiter},
+    settings::Settings,
+    text::conditions,
     timeline::{Failure, Poll, SdkEvent},
-    wait::{
-        Analyser, Basis, Counters, Ending, Next, Plan, Settings, Status, Verdict, Waiter,
-        opening_step,
-    },
 };
 
 use crate::drawing::*;
@@ -36,14 +39,17 @@ fn at_latency(latency_ms: f64) -> Settings {
 #[test]
 fn recorded_polls_give_what_happened_whatever_the_settings() {
     let report = record(Film::of(loading(1800.0)), &at_latency(100.0)).report(&Settings::steady());
-    let actual = report.headline();
+    let actual = report.wait(Viewpoint::Recorded);
     assert_eq!(
         (actual.basis, actual.verdict, actual.latency_ms),
         (Basis::Recorded, Verdict::Early, Some(100.0))
     );
-    assert_eq!(actual.summary, "Returned 500 ms before the screen was ready.");
-    assert_eq!(actual.disagreements, [""; 0]);
-    assert_eq!(actual.polls[2].conditions[1].label, "Screen stable");
+    assert_eq!(actual.summary.to_string(), "Returned 500 ms before the screen was ready.");
+    assert_eq!(actual.disagreements, []);
+    assert_eq!(
+        conditions(&actual.polls[2], actual.plan.as_ref().unwrap())[1].label,
+        "Screen stable"
+    );
     assert_eq!(report.what_if.verdict, Verdict::Ok);
 }
 
@@ -51,7 +57,7 @@ fn recorded_polls_give_what_happened_whatever_the_settings() {
 fn a_what_if_pays_the_recorded_latency_unless_one_is_set() {
     let film = record(Film::of(loading(1800.0)), &at_latency(200.0));
     let report = film.report(&Settings::default());
-    assert_eq!(report.what_if.ended_ms, report.actual.unwrap().ended_ms);
+    assert_eq!(report.what_if.ended_ms, report.recorded.unwrap().ended_ms);
     assert_eq!(film.report(&at_latency(0.0)).what_if.ended_ms, 1000.0);
 }
 
@@ -60,17 +66,18 @@ fn a_wait_that_is_still_running_shows_its_polls_so_far() {
     let mut film = record(Film::of(loading(1800.0)), &at_latency(100.0));
     film.timeline.actions[0].polls.pop();
     film.timeline.actions[0].events.truncate(2);
-    let actual = film.report(&Settings::default()).actual.unwrap();
+    let actual = film.report(&Settings::default()).recorded.unwrap();
     assert_eq!((actual.verdict, actual.polls.len(), actual.complete), (Verdict::Unknown, 2, None));
-    assert_eq!(actual.summary, "Still waiting at 700 ms.");
+    assert_eq!(actual.summary.to_string(), "Still waiting at 700 ms.");
 }
 
 #[test]
 fn a_disagreement_with_the_sdk_is_named() {
     let mut film = record(Film::of(loading(1800.0)), &at_latency(100.0));
     film.timeline.actions[0].events[2].data["redraw"]["consecutiveFramesStable"] = false.into();
+    let found = film.report(&Settings::default()).recorded.unwrap().disagreements;
     assert_eq!(
-        film.report(&Settings::default()).actual.unwrap().disagreements,
+        Vec::from_iter(found.iter().map(ToString::to_string)),
         [
             "Poll 3: the SDK reported redraw.consecutiveFramesStable as false, and replay gives true."
         ]
@@ -85,16 +92,16 @@ fn the_polls_alone_show_an_early_return() {
     film.timeline.actions[0].before = before;
     film.timeline.actions.push(click(6000.0));
     film.timeline.actions[1].before = after;
-    assert_eq!(film.report(&Settings::default()).headline().verdict, Verdict::Early);
+    assert_eq!(film.report(&Settings::default()).wait(Viewpoint::Recorded).verdict, Verdict::Early);
 }
 
 #[test]
 fn a_recorded_settle_is_replayed_with_its_own_settings() {
     let options = json!({ "steady": { "quietMs": 900 } });
     let mut film = record(Film::of(loading(1800.0)), &Settings::for_settle(&options).unwrap());
-    film.timeline.actions[0].options = json!({ "settle": options });
+    film.timeline.actions[0].options = ActionOptions::parse(&json!({ "settle": options }));
     film.timeline.actions[0].events.clear();
-    let actual = film.report(&Settings::default()).actual.unwrap();
+    let actual = film.report(&Settings::default()).recorded.unwrap();
     // The film has no traffic, so the quiet time is a third longer.
     assert_eq!((actual.verdict, actual.ended_ms), (Verdict::Ok, 1800.0 + 1200.0));
     assert_eq!(actual.complete.unwrap().ending(), Ending::Settled);
@@ -123,7 +130,7 @@ fn the_live_waiter_does_what_replay_does() {
     for settings in [at_latency(100.0), Settings { latency_ms: Some(100.0), ..Settings::steady() }]
     {
         let mut waiter = Waiter::new(settings.clone(), "click", None);
-        waiter.background(1999.0, image(1999.0), network(1999.0));
+        waiter.look_before(1999.0, image(1999.0), network(1999.0));
         let (mut t, mut next) = (ACTION_AT, waiter.start(ACTION_AT));
         while let Next::Look { after_ms } = next {
             t += after_ms + 100.0;
@@ -137,7 +144,7 @@ fn the_live_waiter_does_what_replay_does() {
 fn steady_holds_for_a_counted_request_but_not_for_one_that_was_always_open() {
     let mut waiter = Waiter::new(Settings::steady(), "click", None);
     let pending = |count| Some(Counters { pending: Some(count), ..Counters::default() });
-    waiter.background(0.0, draw(&page(None)).ok(), pending(1));
+    waiter.look_before(0.0, draw(&page(None)).ok(), pending(1));
     let (mut t, mut next) = (0.0, waiter.start(0.0));
     while let Next::Look { after_ms } = next {
         t += after_ms;
@@ -180,8 +187,9 @@ fn a_growing_timeline_is_looked_at_again() {
     let (mut so_far, mut analyser) = (film.timeline.clone(), film.analyser());
     so_far.frames.pop();
     so_far.end = 4000.0;
-    let verdicts = [&so_far, &film.timeline]
-        .map(|timeline| analyser.brief(timeline, 0, &Settings::default()).unwrap().what_if.verdict);
+    let verdicts = [&so_far, &film.timeline].map(|timeline| {
+        analyser.report(timeline, 0, &Settings::default()).unwrap().what_if.verdict
+    });
     assert_eq!(verdicts, [Verdict::Ok, Verdict::Early]);
 }
 
@@ -195,4 +203,59 @@ fn a_session_opens_on_the_step_that_failed_it_else_on_the_worst() {
     assert_eq!(opening_step(&film.timeline, &reports), Some(0));
     film.timeline.failure = Some(Failure { t: 10_200.0, message: "not found".into() });
     assert_eq!(opening_step(&film.timeline, &reports), Some(1));
+}
+
+#[test]
+fn a_wait_that_ran_unrecorded_is_simulated_with_the_tests_own_options() {
+    let film = Film::of(loading(1800.0));
+    let report = film.report(&Settings::steady());
+    let own = report.wait(Viewpoint::Recorded);
+    assert_eq!((own.basis, own.verdict), (Basis::Simulated, Verdict::Early));
+    assert_eq!((report.actual(), report.wait(Viewpoint::WhatIf).verdict), (None, Verdict::Ok));
+}
+
+/// The times of the looks that a live waiter asks for before its action, from `from` on.
+fn looks_before(waiter: &mut Waiter, from: f64, page: impl Fn(f64) -> Vec<Shape>) -> Vec<f64> {
+    let next = |&t: &f64| waiter.look_before(t, draw(&page(t)).ok(), None).map(|pause| t + pause);
+    std::iter::successors(Some(from), next).collect()
+}
+
+fn with_video(t: f64) -> Vec<Shape> {
+    let video = Shape::Picture(Rect::new(660, 200, 300, 160), ((t + 9000.0) / 50.0) as u64 % 23);
+    [in_two_stages(700.0)(t), vec![video]].concat()
+}
+
+#[test]
+fn a_what_if_sees_no_more_before_the_action_than_the_live_waiter() {
+    let banner = |t: f64| {
+        let banner = Shape::Picture(Rect::new(660, 200, 300, 160), ((t + 9000.0) / 550.0) as u64);
+        [in_two_stages(700.0)(t), vec![banner]].concat()
+    };
+    type Page<'a> = &'a dyn Fn(f64) -> Vec<Shape>;
+    let pages: [(Page, usize); 3] = [(&in_two_stages(700.0), 2), (&with_video, 10), (&banner, 2)];
+    for (page, looks) in pages {
+        let film = Film::of(page);
+        let shown = |t| film.shapes[film.timeline.frame_at(t).unwrap().image.0 as usize].clone();
+        let mut waiter = Waiter::new(Settings::steady(), "click", None);
+        let from = ACTION_AT.next_down() - 150.0 * (looks - 1) as f64;
+        assert_eq!(looks_before(&mut waiter, from, shown).len(), looks);
+        let (mut t, mut next) = (ACTION_AT, waiter.start(ACTION_AT));
+        while let Next::Look { after_ms } = next {
+            t += after_ms;
+            next = waiter.observe(t, draw(&shown(t)).ok(), None);
+        }
+        assert_eq!(waiter.wait().complete(), film.report(&Settings::steady()).what_if.complete);
+    }
+}
+
+#[test]
+fn a_waiter_looks_at_a_video_at_length_only_until_it_knows_it() {
+    let mut waiter = Waiter::new(Settings::steady(), "click", None);
+    let counts = [-6000.0, -4500.0, 1000.0].map(|from| {
+        let looks = looks_before(&mut waiter, from, with_video);
+        waiter.start(looks[looks.len() - 1]);
+        looks.len()
+    });
+    // By the third action it has not seen the screen for four seconds.
+    assert_eq!(counts, [10, 2, 10]);
 }

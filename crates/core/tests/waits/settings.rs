@@ -1,8 +1,13 @@
 use serde_json::{Value, json};
-use stillframe_core::wait::{Rule, Settings, Switches};
+use stillframe_core::{
+    geometry::Rect,
+    options::{ActionOptions, Switches},
+    settings::{Rule, Settings},
+};
 
 fn switches(client: Value, command: Value) -> [bool; 3] {
-    let Switches { enabled, screen, network } = Switches::resolve(&client, &command);
+    let Switches { enabled, screen, network } =
+        ActionOptions::parse(&command).switches(Switches::of_client(&client));
     [enabled, screen, network]
 }
 
@@ -60,7 +65,7 @@ fn only_what_differs_from_the_defaults_is_written() {
     });
     let settings = Settings::from_json(&written.to_string()).unwrap();
     assert_eq!(settings.to_json(), written);
-    assert_eq!(settings.for_step("a.test.js:3").network, Some(false));
+    assert_eq!(settings.overridden(settings.override_at("a.test.js:3")).network, Some(false));
     assert_eq!(Settings::default().to_json(), json!({}));
 }
 
@@ -78,9 +83,22 @@ fn bad_settings_are_refused_by_name() {
         error(r#"{"steady":{"intervalMs":0}}"#),
         "steady.intervalMs is 0, but must be from 10 to 600000"
     );
-    assert!(error(r#"{"quietMs":5}"#).starts_with("unknown field `quietMs`"));
+    assert!(error(r#"{"quietMs":5}"#).contains("unknown field `quietMs`"));
+    assert!(
+        error(r#"{"steady":{"minPixels":1.5}}"#)
+            .starts_with("steady.minPixels: 1.5 is not a whole")
+    );
+    assert!(error(r#"{"ignore":[{"x":"1"}]}"#).starts_with("ignore[0].x: invalid type"));
     assert!(
         error(r#"{"ignore":[{"x":1,"y":2,"width":0,"height":3}]}"#).contains("at 1, 2 is empty")
     );
     assert!(Settings { latency_ms: Some(f64::NAN), ..Settings::default() }.validate().is_err());
+}
+
+#[test]
+fn numbers_are_taken_as_pages_and_other_languages_write_them() {
+    let json =
+        r#"{"steady":{"minPixels":10.0},"ignore":[{"x":-3,"y":10.5,"width":10.0,"height":4.25}]}"#;
+    let settings = Settings::from_json(json).unwrap();
+    assert_eq!((settings.steady.min_pixels, settings.ignore), (10, vec![Rect::new(0, 10, 7, 5)]));
 }

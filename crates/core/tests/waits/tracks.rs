@@ -1,7 +1,8 @@
 use stillframe_core::{
     geometry::{Rect, Size},
+    measure::{BurstSearch, FrameState, HeatSearch, traffic_track},
+    settings::Settings,
     timeline::{NetworkSample, Timeline},
-    wait::{BurstSearch, FrameState, HeatSearch, Settings, traffic_track},
 };
 
 use crate::drawing::{Shape::*, *};
@@ -15,8 +16,9 @@ fn broken_and_resized_frames_are_told_from_still_ones() {
         _ => vec![Screen(Size::new(576, 1024))],
     });
     let mut analyser = film.analyser();
-    let diffs = [0, 1, 2, 3]
-        .map(|index| analyser.frame_diff(&film.timeline, index, &Settings::default()).unwrap());
+    let diffs = [0, 1, 2, 3].map(|index| {
+        analyser.meter.frame_diff(&film.timeline, index, &Settings::default()).unwrap()
+    });
     assert_eq!(
         diffs.each_ref().map(|diff| (diff.state, diff.percent)),
         [
@@ -36,7 +38,7 @@ fn broken_and_resized_frames_are_told_from_still_ones() {
 fn the_heat_map_is_hottest_at_the_spinner() {
     let film = Film::of(loading(1800.0));
     let mut search = HeatSearch::new(&film.timeline, 0.0, 8500.0);
-    film.analyser().heat_map(&film.timeline, &mut search).unwrap();
+    film.analyser().meter.heat_map(&film.timeline, &mut search).unwrap();
     let map = search.map;
     let at = |x: u32, y: u32| map.counts[(y / map.cell * map.columns + x / map.cell) as usize];
     assert_eq!((map.frames, at(900, 500), at(100, 205)), (36, 0, 2));
@@ -49,7 +51,7 @@ fn bursts_of_change_are_offered_as_steps_and_a_clock_is_not() {
     let page = |t: f64| if t < 4200.0 { loading(1800.0)(t) } else { page(Some(9)) };
     let film = Film::of(|t| [page(t), vec![clock(t)]].concat());
     let mut search = BurstSearch::default();
-    film.analyser().find_bursts(&film.timeline, &mut search).unwrap();
+    film.analyser().meter.find_bursts(&film.timeline, &mut search).unwrap();
     let bursts: Vec<_> = search.bursts.iter().map(|burst| (burst.t, burst.end)).collect();
     assert_eq!(bursts, [(2050.0, 3800.0), (6200.0, 6200.0)]);
 }

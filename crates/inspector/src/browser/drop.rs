@@ -10,7 +10,12 @@ use web_sys::{
 
 fn input(path: &str, file: File) -> InputFile {
     let path = path.trim_start_matches('/').to_owned();
-    InputFile { path, size: file.size(), place: Place::Blob(file.into()) }
+    InputFile {
+        path,
+        size: file.size(),
+        modified: Some(file.last_modified()),
+        place: Place::Blob(file.into()),
+    }
 }
 
 pub fn picked(list: &FileList) -> Vec<InputFile> {

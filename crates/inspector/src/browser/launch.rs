@@ -3,7 +3,7 @@
 use js_sys::{Promise, encode_uri_component};
 use serde::Deserialize;
 use stillframe_messages::{InputFile, Key, Place};
-use stillframe_session::Recording;
+use stillframe_session::RecordingPath;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Response, Url};
@@ -11,6 +11,7 @@ use web_sys::{Blob, Response, Url};
 use super::window;
 
 const TOKEN: &str = "stillframe-token";
+const SANDBOX_RECORDING: &str = "stillframe-sandbox-recording";
 
 pub struct Program {
     pub files: Vec<InputFile>,
@@ -30,13 +31,14 @@ struct Launch {
 struct Source {
     name: String,
     files: Vec<Listed>,
-    within: Option<Recording>,
+    within: Option<RecordingPath>,
 }
 
 #[derive(Deserialize)]
 struct Listed {
     path: String,
     size: f64,
+    modified: Option<f64>,
 }
 
 pub fn page_address() -> Url {
@@ -53,6 +55,19 @@ pub fn take_token() -> Option<String> {
     address.search_params().delete("token");
     replace_address(&address);
     Some(token)
+}
+
+/// Notes for this tab which recording is that of the program's sandbox.
+pub fn remember_sandbox_recording(key: &Key) {
+    window()
+        .session_storage()
+        .ok()
+        .flatten()
+        .map(|storage| storage.set_item(SANDBOX_RECORDING, key));
+}
+
+pub fn sandbox_recording() -> Option<Key> {
+    window().session_storage().ok()??.get_item(SANDBOX_RECORDING).ok()?
 }
 
 pub fn replace_address(address: &Url) {
@@ -94,17 +109,25 @@ pub async fn ask_program(token: &str) -> Result<Program, String> {
         let is_namesake =
             launch.sources.iter().filter(|other| other.name == source.name).count() > 1;
         let number = if is_namesake { format!("{}/", index + 1) } else { String::new() };
-        for Listed { path, size } in &source.files {
+        for &Listed { ref path, size, modified } in &source.files {
             let is_lone_file = source.files.len() == 1 && *path == source.name;
             let folder = if is_lone_file { String::new() } else { format!("{}/", source.name) };
             let encoded = String::from(encode_uri_component(path)).replace("%2F", "/");
             let place = Place::Served(format!("{base}files/{index}/{encoded}{query}"));
-            files.push(InputFile { path: format!("{number}{folder}{path}"), size: *size, place });
+            files.push(InputFile {
+                path: format!("{number}{folder}{path}"),
+                size,
+                modified,
+                place,
+            });
         }
     }
     let socket = |name| format!("{}{name}{query}", base.replacen("http", "ws", 1));
-    let chosen =
-        launch.sources.first().and_then(|source| source.within.as_ref()).map(Recording::full_path);
+    let chosen = launch
+        .sources
+        .first()
+        .and_then(|source| source.within.as_ref())
+        .map(RecordingPath::full_path);
     Ok(Program {
         chosen,
         files,
@@ -124,5 +147,5 @@ pub async fn fetch_file(address: &str) -> Result<InputFile, String> {
         format!("{path}: {why}. Check the address, or download the file and drop it here.")
     })?;
     let path = js_sys::decode_uri_component(path).map_or_else(|_| path.into(), String::from);
-    Ok(InputFile { path, size: blob.size(), place: Place::Blob(blob) })
+    Ok(InputFile { path, size: blob.size(), modified: None, place: Place::Blob(blob) })
 }

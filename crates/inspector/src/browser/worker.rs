@@ -3,8 +3,6 @@ use stillframe_messages::{Event, Request};
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use web_sys::{ErrorEvent, MessageEvent};
 
-use crate::app::update;
-
 /// The analysis worker. It ends when this is dropped.
 pub struct Worker {
     worker: web_sys::Worker,
@@ -14,19 +12,19 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start() -> Self {
+    pub fn start(receive: fn(Event)) -> Self {
         let worker = web_sys::Worker::new("stillframe-worker_loader.js").unwrap_throw();
-        let messages = EventListener::new(&worker, "message", |event| {
+        let messages = EventListener::new(&worker, "message", move |event| {
             let data = event.unchecked_ref::<MessageEvent>().data();
             let event = serde_wasm_bindgen::from_value(data)
                 .unwrap_or_else(|error| Event::Crashed(error.to_string()));
-            update(|model| model.receive(event));
+            receive(event);
         });
-        let errors = EventListener::new(&worker, "error", |event| {
+        let errors = EventListener::new(&worker, "error", move |event| {
             let why = event
                 .dyn_ref()
                 .map_or_else(|| "it could not be loaded".into(), ErrorEvent::message);
-            update(|model| model.receive(Event::Crashed(why)));
+            receive(Event::Crashed(why));
         });
         Self { worker, backlog: Some(Vec::new()), _listeners: [messages, errors] }
     }

@@ -1,4 +1,4 @@
-//! Open, Connect, the list of keys, and the question before closing.
+//! Open, Connect, the list of keys, and the question before work is discarded.
 
 use stillframe_messages::{ConnectionState, Request, Severity, Target};
 use web_sys::{
@@ -12,9 +12,9 @@ use super::{
     widgets::{button, callout, note},
 };
 use crate::{
-    app::{act, on},
     browser::{drop::picked, element},
     model::{Dialog, Model},
+    store::{act, on},
 };
 
 pub fn open_modally() {
@@ -38,7 +38,8 @@ pub fn dialog(model: &Model) -> Html {
             Dialog::Open => ("Open a recording", open(), Some("Open the address")),
             Dialog::Connect => ("Connect to a live screen", connect(model), Some("Connect")),
             Dialog::Keys => ("Keys", keys::table(), None),
-            Dialog::ConfirmClose => ("Close without saving?", confirm_close(), Some("Close and discard")),
+            Dialog::ConfirmClose => ("Close without saving?", unsaved("Closing it"), Some("Close and discard")),
+            Dialog::ConfirmPage(_) => ("Change the page without saving?", unsaved("Showing another page"), Some("Change and discard")),
         };
         let is_busy = dialog == Dialog::Connect && model.connection.state == ConnectionState::Connecting;
         let cancel = move |model: &mut Model| {
@@ -90,6 +91,7 @@ fn submit(model: &mut Model, event: SubmitEvent) {
             });
         }
         Some(Dialog::ConfirmClose) => model.close(),
+        Some(Dialog::ConfirmPage(page)) => model.choose_page(page),
         _ => {}
     }
 }
@@ -134,9 +136,9 @@ fn connect(model: &Model) -> Html {
     </>}
 }
 
-fn confirm_close() -> Html {
+fn unsaved(doing: &str) -> Html {
     html! {<>
-        <p>{"This session holds frames or steps that are in no file. Closing it deletes them."}</p>
+        <p>{"This session holds frames or steps that are in no file. "}{doing}{" deletes them."}</p>
         <div>{button("", Icon::SAVE, "Save it first", act(|model| {
             model.dialog = None;
             model.save();

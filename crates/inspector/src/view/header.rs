@@ -1,6 +1,7 @@
 //! The top bar: which session, what is going on, and the ways in and out.
 
 use js_sys::Date;
+use stillframe_core::text::count;
 use stillframe_messages::{ConnectionState, Listing, Request, Task};
 use yew::{Html, html};
 
@@ -9,9 +10,8 @@ use super::{
     widgets::{Mark, button, icon_button, select},
 };
 use crate::{
-    app::act,
-    format,
     model::{Dialog, Model},
+    store::act,
 };
 
 pub fn header(model: &Model) -> Html {
@@ -62,9 +62,8 @@ fn session(model: &Model) -> Html {
     };
     let titles = model.library.iter().map(|listing| session_title(model, listing)).collect();
     let pages = model.recording.iter().flat_map(|recording| &recording.outline.pages);
-    let page_titles = pages
-        .clone()
-        .map(|page| format!("{} ({})", page.label, format::count(page.frames, "frame")));
+    let page_titles =
+        pages.clone().map(|page| format!("{} ({})", page.label, count(page.frames, "frame")));
     let result = model.library[shown].passed.map(|passed| match passed {
         true => Mark {
             tone: "good",
@@ -134,7 +133,7 @@ fn progress(model: &Model) -> Html {
             format!("Analysis is {:.0} s behind; nothing is lost", progress.behind / 1000.0)
         }
         Task::Analysing => "Analysing".into(),
-        Task::Studying => "Trying every step".into(),
+        Task::RunningJob => "Trying every step".into(),
     };
     let cancel = act(move |model| match is_opening {
         true => model.sources.send(Request::CancelImport),

@@ -6,8 +6,8 @@ use web_sys::{Element, KeyboardEvent};
 use yew::{Html, html};
 
 use crate::{
-    app::update,
     model::{Dialog, Model, Panel, Unit, stage::View},
+    store::update,
 };
 
 /// The keys as they are shown, and what they do; the action gets the index of the one pressed.

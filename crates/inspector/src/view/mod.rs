@@ -22,9 +22,9 @@ use self::{
     widgets::{button, empty, icon_button},
 };
 use crate::{
-    app::{act, continue_drag, update},
     browser::{drop::dropped, window},
     model::{Dialog, Model},
+    store::{act, continue_drag, update, with_model},
 };
 
 pub fn page(model: &Model) -> Html {
@@ -73,7 +73,6 @@ fn welcome(model: &Model) -> Html {
 fn notices(model: &Model) -> Html {
     let notices = model.notices.iter().enumerate().map(|(index, notice)| {
         let (tone, icon) = match notice.severity {
-            Severity::Info => ("info", Icon::INFO),
             Severity::Warning => ("warn", Icon::ALERT),
             Severity::Error => ("bad", Icon::ALERT),
         };
@@ -113,6 +112,11 @@ pub fn listen() {
     listen("wheel", |event| {
         stage::wheel(event.unchecked_ref());
         timeline::wheel(event.unchecked_ref());
+    });
+    listen("beforeunload", |event| {
+        if with_model(|model| model.has_work_in_memory()) {
+            event.prevent_default();
+        }
     });
     listen("resize", |_| update(|_| ()));
     listen("hashchange", |_| update(Model::read_address));

@@ -1,7 +1,8 @@
 //! The list of steps and lookups. Only the rows in sight exist.
 
-use stillframe_core::wait::Verdict;
-use stillframe_messages::{Edit, Outcome};
+use stillframe_core::diagnose::Verdict;
+use stillframe_core::text::count;
+use stillframe_messages::{Edit, WaitRow};
 use web_sys::{Element, Event};
 use yew::{Html, TargetCast, html};
 
@@ -10,15 +11,15 @@ use super::{
     widgets::{Mark, button, empty, icon_button},
 };
 use crate::{
-    app::{act, on},
     browser::{element, window},
     format,
-    model::{Model, Selection, recording::Recording},
+    model::{Model, Selection, session::ShownSession},
+    store::{act, on},
 };
 
 const ROW_HEIGHT: f64 = 48.0;
 
-pub fn list(model: &Model, recording: &Recording) -> Html {
+pub fn list(model: &Model, recording: &ShownSession) -> Html {
     let window_height =
         window().screen().ok().and_then(|screen| screen.height().ok()).unwrap_or(0).max(1200);
     let first = ((model.list_scroll / ROW_HEIGHT) as usize).saturating_sub(4);
@@ -38,7 +39,7 @@ pub fn list(model: &Model, recording: &Recording) -> Html {
         .filter(|it| it.shown.verdict.is_finding() && !model.is_waiting(it.step));
     let summary = match findings.count() {
         0 => String::new(),
-        bad => format::count(bad, "bad wait"),
+        bad => count(bad, "bad wait"),
     };
     html! {
         <nav class="steps" aria-label="Steps">
@@ -57,12 +58,12 @@ pub fn list(model: &Model, recording: &Recording) -> Html {
     }
 }
 
-fn offer(model: &Model, recording: &Recording) -> Html {
+fn offer(model: &Model, recording: &ShownSession) -> Html {
     let bursts = recording.bursts.clone();
     if !bursts.is_empty() {
         let advice = format!(
             "The screen changed in {}, marked on the timeline.",
-            format::count(bursts.len(), "burst")
+            count(bursts.len(), "burst")
         );
         let add = act(move |model| model.edit(Edit::AddSteps(bursts.clone())));
         return empty(
@@ -83,20 +84,20 @@ fn offer(model: &Model, recording: &Recording) -> Html {
 }
 
 /// The one number that matters for its verdict.
-pub fn figure(outcome: &Outcome) -> String {
-    match (outcome.verdict, outcome.early_ms, outcome.wasted_ms) {
+pub fn figure(wait: &WaitRow) -> String {
+    match (wait.verdict, wait.early_ms, wait.wasted_ms) {
         (Verdict::Early, Some(by @ 1.0..), _) => format!("by {}", format::duration(by)),
         (Verdict::Slow, _, Some(by)) => format!("by {}", format::duration(by)),
-        _ => format::duration(outcome.ended_ms),
+        _ => format::duration(wait.ended_ms),
     }
 }
 
-fn row(model: &Model, recording: &Recording, place: usize, entry: Selection) -> Html {
+fn row(model: &Model, recording: &ShownSession, place: usize, entry: Selection) -> Html {
     let Some(step) = recording.entry(entry) else { return html! {} };
     let (before, mark, detail) = match entry {
         Selection::Step(index) => match recording.result(index) {
             Some(result) if model.is_waiting(index) => {
-                let polls = format::count(result.shown.polls.len(), "poll");
+                let polls = count(result.shown.polls.len(), "poll");
                 (None, Mark::WAITING, if result.shown.is_what_if { String::new() } else { polls })
             }
             Some(result) => {

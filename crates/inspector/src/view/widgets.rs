@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
-use stillframe_core::{cache, wait::Verdict};
+use stillframe_core::{cache, diagnose::Verdict};
 use web_sys::{Event, HtmlInputElement, HtmlSelectElement, InputEvent, MouseEvent};
 use yew::{Callback, Html, TargetCast, classes, html};
 
 use super::icons::Icon;
 use crate::{
-    app::{act, on},
     browser::window,
     model::Model,
+    store::{act, on},
 };
 
 pub type Click = Callback<MouseEvent>;
@@ -122,10 +122,10 @@ pub fn select(
     choose: fn(&mut Model, usize),
 ) -> Html {
     let onchange = on(move |model, event: Event| {
-        choose(
-            model,
-            event.target_unchecked_into::<HtmlSelectElement>().selected_index().max(0) as usize,
-        );
+        let list: HtmlSelectElement = event.target_unchecked_into();
+        choose(model, list.selected_index().max(0) as usize);
+        // The model may ask before it follows. Until it does, the list shows what is true.
+        list.set_selected_index(chosen as i32);
     });
     // An option that the user once picked ignores its attribute, so each choice makes new ones.
     let options = options.into_iter().enumerate().map(|(index, name)| {

@@ -77,7 +77,7 @@ impl Files for Disk {
                 Ok(entries) => entries,
                 Err(error) if folder.is_empty() => return Err(error),
                 Err(_) => {
-                    paths.push(join(&folder, crate::read::SESSION_FILE));
+                    paths.push(join(&folder, crate::recording_path::SESSION_FILE));
                     continue;
                 }
             };

@@ -2,7 +2,9 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 mod disk;
+mod gzip;
 mod memory;
+mod order;
 mod salvage;
 mod zip;
 mod zip_entry;
@@ -11,6 +13,10 @@ use std::io::{self, BufReader, Read, Seek};
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::disk::Disk;
+pub(crate) use self::{
+    gzip::{GZIP_MARK, unpacked},
+    order::natural_order,
+};
 pub use self::{memory::Memory, zip::Zip};
 use crate::limits;
 

@@ -4,8 +4,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use super::{
     buffered,
-    zip::Listing,
-    zip_entry::{Entry, LocalHeader, Window, little_endian},
+    zip_entry::{Entry, Listing, LocalHeader, Window, little_endian},
 };
 use crate::limits;
 

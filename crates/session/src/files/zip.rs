@@ -4,7 +4,7 @@ use rawzip::ZipLocator;
 
 use super::{
     Files, READ_BYTES, Reader, enclosed, is_image_name, join, not_found, read_whole, salvage,
-    zip_entry::{Entry, EntryReader, Window},
+    zip_entry::{Entry, EntryReader, Listing, Window},
 };
 use crate::limits;
 
@@ -15,9 +15,6 @@ pub struct Zip {
     entries: HashMap<String, Entry>,
     cut_off: bool,
 }
-
-/// Each entry with its name as written.
-pub(super) type Listing = Vec<(String, Entry)>;
 
 impl Zip {
     /// `name` is for messages. A zip with no directory gives the files that it still holds.

@@ -11,6 +11,9 @@ use flate2::{Crc, bufread::DeflateDecoder};
 use super::{Reader, buffered, length};
 use crate::limits;
 
+/// Each entry with its name as written.
+pub type Listing = Vec<(String, Entry)>;
+
 /// A stretch of a shared file, with a position of its own.
 #[derive(Clone)]
 pub struct Window {

@@ -10,7 +10,7 @@ use stillframe_core::{
 
 use super::finish;
 use crate::{
-    Error, Files, Record, Session,
+    Error, Files, Record, Secrets, Session,
     files::{buffered, split},
     images::is_content_name,
     record::{Action, End, Frame, Header, Lookup},
@@ -39,6 +39,10 @@ pub fn import(
                        order and the steps are unknown.";
         records.push(Record::warning(0.0, message));
     }
+
+    let mut secrets = Secrets::default();
+    let typing = steps.iter().flatten().filter(|step| step.command == "type");
+    typing.for_each(|step| secrets.typed(&step.words()));
 
     let mut screen: Option<Size> = None;
     let mut first_fault = None;
@@ -69,7 +73,7 @@ pub fn import(
         }
         if let Some(step) = &steps[index] {
             let next = times.get(index + 1).copied().unwrap_or(t);
-            records.extend(step.record(name, &frame, next));
+            records.extend(step.record(name, &frame, next, &secrets));
             if step.phase == "error" {
                 end.error = Some(Failure { t, message: format!("{} failed.", step.command) });
             }
@@ -153,11 +157,21 @@ impl<'a> StepName<'a> {
         Some(Self { command, phase, line, description: parts.next().unwrap_or_default() })
     }
 
+    fn words(&self) -> String {
+        self.description.replace('-', " ")
+    }
+
     /// The step that starts between this frame and the time of the next.
-    fn record(&self, test_file: &str, frame: &Frame, next: f64) -> Option<Record> {
+    fn record(
+        &self,
+        test_file: &str,
+        frame: &Frame,
+        next: f64,
+        secrets: &Secrets,
+    ) -> Option<Record> {
         let (command, image) = (self.command.to_owned(), Some(frame.image.clone()));
         let location = self.line.map(|line| format!("{test_file}:{line}"));
-        let description = self.description.replace('-', " ");
+        let description = secrets.scrub(&self.words());
         match self.command {
             _ if self.phase != "before" => None,
             "wait" | "waitForText" | "waitForImage" | "extract" => None,

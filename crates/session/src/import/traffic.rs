@@ -1,33 +1,34 @@
 //! Turns requests into the running totals that a session holds.
 
-use super::tidy;
+use serde_json::Value;
+use stillframe_core::measure::{InFlight, RequestEvent};
+
+use super::{shortened, tidy};
 use crate::{Record, record::Network};
 
+/// What happened on the network, in any order.
 #[derive(Default)]
 pub struct Traffic {
-    changes: Vec<Change>,
+    changes: Vec<(f64, Change)>,
+    pub requests: InFlight,
 }
 
-#[derive(Default)]
-struct Change {
-    t: f64,
-    rx: f64,
-    tx: f64,
-    pending: i32,
+enum Change {
+    Bytes { rx: f64, tx: f64 },
+    Request(String, RequestEvent),
 }
 
 impl Traffic {
     pub fn send(&mut self, t: f64, bytes: f64) {
-        self.changes.push(Change { t, tx: bytes, ..Change::default() });
+        self.changes.push((t, Change::Bytes { rx: 0.0, tx: bytes }));
     }
 
     pub fn receive(&mut self, t: f64, bytes: f64) {
-        self.changes.push(Change { t, rx: bytes, ..Change::default() });
+        self.changes.push((t, Change::Bytes { rx: bytes, tx: 0.0 }));
     }
 
-    pub fn in_flight(&mut self, from: f64, until: f64) {
-        self.changes.push(Change { t: from, pending: 1, ..Change::default() });
-        self.changes.push(Change { t: until.max(from), pending: -1, ..Change::default() });
+    pub fn request(&mut self, t: f64, id: &str, event: RequestEvent) {
+        self.changes.push((t, Change::Request(id.into(), event)));
     }
 
     /// Samples from `start` to `end`, with their times counted from `start`.
@@ -35,19 +36,40 @@ impl Traffic {
         if self.changes.is_empty() {
             return Vec::new();
         }
-        self.changes.push(Change { t: start, ..Change::default() });
-        self.changes.sort_by(|a, b| a.t.total_cmp(&b.t));
-        let mut total = Change::default();
+        self.receive(start, 0.0);
+        self.changes.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let Self { changes, mut requests } = self;
+        let mut changes = changes.into_iter().peekable();
+        let (mut total_rx, mut total_tx) = (0.0, 0.0);
         let mut samples: Vec<Network> = Vec::new();
-        for change in self.changes.iter().take_while(|change| change.t <= end) {
-            let t = tidy(change.t - start).max(0.0);
-            total.rx += change.rx;
-            total.tx += change.tx;
-            total.pending += change.pending;
+        let next_time = |changes: Option<&(f64, Change)>, requests: &InFlight| {
+            changes.map(|(t, _)| *t).into_iter().chain(requests.next_expiry()).reduce(f64::min)
+        };
+        while let Some(time) = next_time(changes.peek(), &requests).filter(|&time| time <= end) {
+            match changes.next_if(|(t, _)| *t <= time) {
+                Some((_, Change::Bytes { rx, tx })) => {
+                    (total_rx, total_tx) = (total_rx + rx, total_tx + tx)
+                }
+                Some((_, Change::Request(id, event))) => requests.observe(time, &id, event),
+                None => {}
+            }
+            let t = tidy(time - start).max(0.0);
             samples.pop_if(|last| last.t == t);
-            let (tx, pending) = (knows_tx.then_some(total.tx), Some(total.pending.max(0) as u32));
-            samples.push(Network { t, rx: total.rx.round(), tx, pending });
+            let (tx, pending) = (knows_tx.then_some(total_tx), Some(requests.count(time)));
+            samples.push(Network { t, rx: total_rx.round(), tx, pending });
         }
+        samples.dedup_by(|next, last| {
+            (next.rx, next.tx, next.pending) == (last.rx, last.tx, last.pending)
+        });
         samples.into_iter().map(Record::Network).collect()
     }
+}
+
+/// From a list of headers, each with a `name` and a `value`.
+pub fn cache_control(headers: &Value) -> String {
+    let is_it = |header: &&Value| {
+        header["name"].as_str().is_some_and(|it| it.eq_ignore_ascii_case("cache-control"))
+    };
+    let header = headers.as_array().into_iter().flatten().find(is_it);
+    header.and_then(|header| header["value"].as_str()).map(shortened).unwrap_or_default()
 }

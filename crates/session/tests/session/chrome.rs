@@ -15,7 +15,11 @@ fn shot(ms: u32, grey: u8) -> Value {
 pub fn events() -> Value {
     let input = |ms, kind| event("EventDispatch", ms, json!({"type": kind}));
     let network = |name, ms, bytes| {
-        event(name, ms, json!({"requestId": "1", "encodedDataLength": bytes, "url": "SECRET"}))
+        event(
+            name,
+            ms,
+            json!({"requestId": "1", "encodedDataLength": bytes, "url": "https://SECRET"}),
+        )
     };
     json!([
         {"name": "process_name", "ph": "M", "ts": 0},

@@ -1,10 +1,16 @@
 use std::fs;
 
-use stillframe_session::{Error, Found, Shape, discover, find, open_path};
+use stillframe_session::{Found, Shape, discover, find, open_path};
 
 use crate::support::*;
 
 const WEBM: &[u8] = b"\x1A\x45\xDF\xA3....";
+const LFS_POINTER: &str =
+    "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
+
+fn paths_in(tree: &Tree) -> Vec<String> {
+    discover(&memory(tree)).unwrap().iter().map(|found| found.full_path()).collect()
+}
 
 #[test]
 fn finds_each_kind_and_passes_over_the_rest() {
@@ -24,8 +30,7 @@ fn finds_each_kind_and_passes_over_the_rest() {
         file("package.json", "{}"),
         file("notes.txt", "hello"),
     ];
-    let found =
-        discover(&*memory(&[under("run10/", &tree_with(HEADER)), others].concat())).unwrap();
+    let found = discover(&memory(&[under("run10/", &tree_with(HEADER)), others].concat())).unwrap();
     let paths: Vec<_> = found.iter().map(|recording| &*recording.path).collect();
     assert_eq!(
         paths,
@@ -36,8 +41,9 @@ fn finds_each_kind_and_passes_over_the_rest() {
 
 #[test]
 fn says_what_it_cannot_open() {
-    assert!(matches!(open_bytes(WEBM), Err(Error::Video { .. })));
-    assert!(matches!(open_bytes(b"\0\0\0\x20ftypisom"), Err(Error::Video { .. })));
+    assert_refused(open_bytes(WEBM), &["this is a video", "in the inspector"]);
+    assert_refused(open_bytes(b"\0\0\0\x20ftypisom"), &["this is a video"]);
+    assert_refused(open_bytes(LFS_POINTER), &["Git LFS", "git lfs pull"]);
     assert_refused(open_bytes(""), &["input: the file is empty"]);
     assert_refused(open_bytes("hello"), &["input: it is not a recording", "Playwright"]);
     assert_refused(open_bytes(r#"{"name": "a"}"#), &["no trace events"]);
@@ -65,4 +71,39 @@ fn images_named_one_by_one_are_one_recording() {
     let found: Vec<Found> = find(&paths[..2]).into_iter().map(Result::unwrap).collect();
     let shapes: Vec<_> = found.into_iter().map(|found| found.recording.shape).collect();
     assert_eq!(shapes, [Shape::Screenshots(vec!["2.png".into(), "10.png".into()])]);
+}
+
+#[test]
+fn what_a_test_runner_or_a_killed_job_leaves_behind_is_no_recording() {
+    let image = png(1, 1, 0);
+    let hashed = |digit: &str| format!("playwright-report/data/{}.png", digit.repeat(40));
+    let images = [
+        "test-results/pays/cart-actual.png",
+        "test-results/pays/cart-expected.png",
+        "test-results/pays/cart-diff.png",
+        "cart.spec.ts-snapshots/a.png",
+        "cart.spec.ts-snapshots/b.png",
+        &hashed("a"),
+        &hashed("b"),
+    ];
+    let session = tree_with(HEADER);
+    let tree = [
+        under("run/", &session),
+        under(".tmpA1b2C3/", &session),
+        images.map(|it| file(it, &image)).into(),
+    ];
+    assert_eq!(paths_in(&tree.concat()), ["run"]);
+}
+
+#[test]
+fn a_chrome_trace_is_found_however_much_comes_before_its_events() {
+    let padding = "x".repeat(100_000);
+    let trace = format!(r#"{{"metadata":{{"maps":"{padding}"}},"traceEvents":[]}}"#);
+    let other = format!(r#"{{"metadata":{{"maps":"{padding}"}},"results":[]}}"#);
+    let tree = vec![
+        file("a.json", &trace),
+        file("b.json", other),
+        file("c.json.gz", gzip(trace.as_bytes())),
+    ];
+    assert_eq!(paths_in(&tree), ["a.json", "c.json.gz"]);
 }

@@ -102,7 +102,7 @@ fn a_refusal_names_the_file_the_line_the_cause_and_the_cure() {
         (r#"{"type":"gap","t":1769200989026}"#, "milliseconds from the start"),
         (r#"{"type":"gap","t":1} trailing"#, "not JSON"),
         (r#"{"type":"Gap ","t":1}"#, "must be written \"gap\""),
-        (r#"{"type":"gap","t"#, "stops in the middle"),
+        ("{\"type\":\"gap\",\n\"t\":1}", "stops in the middle"),
         (r#"{"type":"resize","t":1,"resolution":[0,8]}"#, "resolution"),
         (&HEADER.replace("linux", "mac"), "a second session"),
     ];
@@ -116,4 +116,18 @@ fn a_refusal_names_the_file_the_line_the_cause_and_the_cure() {
     let utf16: Vec<u8> =
         format!("\u{feff}{HEADER}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_refused(open_tree(&vec![file("session.jsonl", utf16)]), &["Save the file as UTF-8"]);
+}
+
+#[test]
+fn a_line_torn_by_a_full_disk_costs_only_a_gap() {
+    let frame = |t: u32| format!(r#"{{"type":"frame","t":{t},"image":"a.png"}}"#);
+    let torn = &frame(200)[..20];
+    for between in ["", "\n"] {
+        let text = format!("{HEADER}\n{}\n{torn}{between}{}\n", frame(100), frame(900));
+        let session =
+            open_tree(&vec![file("session.jsonl", text), file("a.png", png(16, 8, 0))]).unwrap();
+        let times: Vec<_> = session.timeline().frames.iter().map(|frame| frame.t).collect();
+        assert_eq!((times, &session.timeline().gaps), (vec![100.0, 900.0], &vec![100.0]));
+        assert!(warnings(&session).contains("Line 3 is cut short"));
+    }
 }

@@ -9,7 +9,7 @@ mod ordinary;
 mod playwright;
 mod properties;
 mod public;
-mod ranking;
+mod redaction;
 mod safety;
 mod screenshots;
 mod support;

@@ -1,7 +1,7 @@
 //! Traces from the real Playwright are tested with a browser, in `tests/sources`.
 
 use serde_json::{Value, json};
-use stillframe_session::{Recording, Session, open};
+use stillframe_session::{RecordingPath, Session, Shape, open};
 
 use crate::support::*;
 
@@ -99,7 +99,7 @@ fn typed_text_never_enters() {
         "fill #key",
         "keyboardPress -",
         "keyboardPress Enter",
-        "click text=…",
+        "click text=[typed 1]",
     ];
     assert_eq!(titles(&session), expected);
     assert_eq!(
@@ -138,7 +138,7 @@ fn the_busiest_page_is_shown_and_another_can_be_chosen() {
         &call(200, "hover", json!({"selector": "b"})),
     ]);
     let files = memory(&vec![file("t", zip(&tree, PACKINGS[1]))]);
-    let page = |page| open(&files, &Recording::file("t"), page);
+    let page = |page| open(&files, &RecordingPath::new("t", Shape::File), page);
     let busiest = page(None).unwrap();
     let pages: Vec<_> = busiest.pages().iter().map(|page| (&*page.label, page.shown)).collect();
     assert_eq!(pages, [("https://a.example/", false), ("Page 2", true)]);

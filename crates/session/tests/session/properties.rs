@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use serde_json::json;
 use stillframe_core::timeline::ImageId;
-use stillframe_session::{Record, Session};
+use stillframe_session::{Record, Session, discover, open};
 
 use crate::{chrome, playwright, support::*};
 
@@ -49,7 +49,9 @@ fn a_spoiled_file_is_refused_or_gives_a_session_that_can_be_saved() {
                 _ => bytes[at] = rng.choice([0, 0xFF, b'9', rng.clone().u8(..)]).unwrap(),
             }
         }
-        let Ok(session) = open_bytes(bytes) else { continue };
+        let files = memory(&vec![file("input", bytes)]);
+        let first = discover(&files).and_then(|found| open(&files, &found[0], None));
+        let Ok(session) = first else { continue };
         opened += 1;
         let _ = session.images().bytes(ImageId(0));
         let mut copy = Vec::new();

@@ -33,10 +33,9 @@ const TRACES: &[(&str, Expected)] = &[
 ];
 
 #[test]
+#[ignore = "needs STILLFRAME_PUBLIC"]
 fn each_trace_opens_without_its_name_and_survives_saving() {
-    let Some(folder) = env::var_os("STILLFRAME_PUBLIC").map(PathBuf::from) else {
-        return eprintln!("skipped: STILLFRAME_PUBLIC is not set");
-    };
+    let folder = PathBuf::from(env::var_os("STILLFRAME_PUBLIC").expect("STILLFRAME_PUBLIC is set"));
     for &(name, expected) in TRACES {
         let opened = open_bytes(fs::read(folder.join(name)).unwrap());
         let (session, counts) = match expected {

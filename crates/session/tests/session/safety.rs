@@ -79,5 +79,5 @@ fn only_named_fields_are_kept() {
         timeline.lookups[0].reported,
         json!({"hit": true, "imageUrl": "https://a.example/b.png"})
     );
-    assert_eq!(timeline.actions[0].options["settle"]["steady"]["quietMs"], 900);
+    assert_eq!(timeline.actions[0].options.settle.as_ref().unwrap().steady.quiet_ms, 900.0);
 }

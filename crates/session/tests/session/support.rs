@@ -53,7 +53,7 @@ pub fn memory(tree: &Tree) -> Rc<dyn Files> {
 
 pub fn open_tree(tree: &Tree) -> Result<Session, Error> {
     let files = memory(tree);
-    let found = discover(&*files)?;
+    let found = discover(&files)?;
     assert_eq!(found.len(), 1, "{found:?}");
     open(&files, &found[0], None)
 }

@@ -1,7 +1,9 @@
 use std::{cell::Cell, io, rc::Rc};
 
 use stillframe_core::timeline::ImageId;
-use stillframe_session::{Error, Files, Memory, Reader, Record, Recording, Session, open};
+use stillframe_session::{
+    Files, Memory, Reader, Record, RecordingPath, Session, Shape, discover, open,
+};
 
 use crate::support::*;
 
@@ -78,9 +80,7 @@ fn a_cut_zip_of_zips_is_not_taken_for_its_last_whole_one() {
     let outer =
         zip(&["a", "b", "c"].map(|name| file(&format!("{name}.zip"), &inner)).into(), PACKINGS[2]);
     let files = memory(&vec![file("all", &outer[..inner.len() * 3 - 300])]);
-    let Err(Error::Several { recordings, .. }) = open(&files, &Recording::file("all"), None) else {
-        panic!()
-    };
+    let recordings = discover(&files).unwrap();
     let is_cut = |recording| warnings(&open(&files, recording, None).unwrap()).contains("cut off");
     assert_eq!(recordings.iter().map(is_cut).collect::<Vec<_>>(), [false, false, true]);
 }
@@ -138,7 +138,7 @@ fn opening_takes_a_few_reads_and_an_image_one() {
     let reads = Rc::new(Cell::new(0));
     let files: Rc<dyn Files> =
         Rc::new(Counted(memory(&vec![file("a", saved(&session))]), reads.clone()));
-    let session = open(&files, &Recording::file("a"), None).unwrap();
+    let session = open(&files, &RecordingPath::new("a", Shape::File), None).unwrap();
     assert!(reads.take() <= 6);
     assert_eq!(session.images().bytes(ImageId(1234)).unwrap()[..4], 1234_u32.to_le_bytes());
     assert_eq!(reads.get(), 1);

@@ -5,7 +5,10 @@ use std::{
 
 use re_mp4::{Sample, StsdBoxContent};
 
-use super::{Chunk, Source, Track, Video, damaged};
+use super::{
+    source::Source,
+    video::{Chunk, Track, Video, damaged},
+};
 use crate::Error;
 
 struct Mp4 {

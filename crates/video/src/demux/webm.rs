@@ -2,7 +2,10 @@ use std::io::ErrorKind::UnexpectedEof;
 
 use matroska_demuxer::{DemuxError, Frame, MatroskaFile, TrackType};
 
-use super::{Chunk, Source, Track, Video, damaged};
+use super::{
+    source::Source,
+    video::{Chunk, Track, Video, damaged},
+};
 use crate::Error;
 
 struct Webm {

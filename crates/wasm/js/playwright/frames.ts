@@ -43,7 +43,6 @@ export async function streamFrames(
       recorder.write({ type: "resize", t: recorder.time(at), resolution });
     }
     recorder.write({ type: "frame", t: recorder.time(at), image });
-    recorder.sampled({ at, image, network: screen.counters() });
     newest.isWritten = true;
     writtenAt = at;
   };

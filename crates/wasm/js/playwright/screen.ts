@@ -1,14 +1,12 @@
 // A Playwright page's pixels and traffic.
 
-import type { CDPSession, Page, Request, Response } from "playwright-core";
+import type { CDPSession, Frame, Page, Request, Response } from "playwright-core";
+import { InFlight } from "../core.js";
 import { harmless } from "../record/spy.js";
 import { type Counters, type Screen, oneEach } from "../screen.js";
 
-/** These stay open for good, and nobody waits for their end. */
-const STREAMS = ["eventsource", "media", "ping", "websocket"];
-
-/** Chromium may never report the end of a `no-store` fetch, so it ends this long after its answer. */
-const UNREPORTED_END_MS = 1000;
+let ids = 0;
+const idOf = oneEach<Request | Frame, string>(() => String(++ids));
 
 export class PageScreen implements Screen {
   /** Only Chromium has it. */
@@ -16,11 +14,13 @@ export class PageScreen implements Screen {
   onTraffic: ((counters: Counters) => void) | undefined;
   /** Taken before any recorder watches it, so that our own looks are no steps. */
   readonly #screenshot: Page["screenshot"];
-  readonly #inFlight = new Set<Request>();
+  readonly #inFlight: InFlight;
+  #expiry: NodeJS.Timeout | undefined;
   #rx = 0;
   #tx = 0;
 
   constructor(private readonly page: Page) {
+    this.#inFlight = new InFlight(idOf(page.mainFrame()));
     this.#screenshot = page.screenshot.bind(page);
     this.devtools = page
       .context()
@@ -36,6 +36,10 @@ export class PageScreen implements Screen {
     );
     page.on("requestfinished", (request) => void this.#onEnd(request));
     page.on("requestfailed", (request) => void this.#onEnd(request));
+    page.on("framedetached", (frame) => {
+      this.#inFlight.leave(idOf(frame));
+      this.#count(0, 0);
+    });
     page.on("websocket", (socket) => {
       socket.on("framereceived", ({ payload }) => this.#count(payload.length, 0));
       socket.on("framesent", ({ payload }) => this.#count(0, payload.length));
@@ -59,34 +63,37 @@ export class PageScreen implements Screen {
   }
 
   counters(): Counters {
-    return { rx: this.#rx, tx: this.#tx, pending: this.#inFlight.size };
+    return { rx: this.#rx, tx: this.#tx, pending: this.#inFlight.count(performance.now()) };
   }
 
   #onRequest(request: Request): void {
-    // The requests of a page that is left may never be reported as ended.
-    if (request.isNavigationRequest() && request.frame() === this.page.mainFrame()) this.#inFlight.clear();
-    if (!STREAMS.includes(request.resourceType())) this.#inFlight.add(request);
-    const head = `${request.method()} ${request.url()} ${JSON.stringify(request.headers())}`;
+    const [url, kind] = [request.url(), request.resourceType()];
+    this.#inFlight.sent(performance.now(), idOf(request), url, kind, idOf(request.frame()));
+    const head = `${request.method()} ${url} ${JSON.stringify(request.headers())}`;
     this.#count(0, head.length + (request.postDataBuffer()?.length ?? 0));
   }
 
   #onResponse(response: Response): void {
-    const request = response.request();
-    if (request.resourceType() !== "fetch" || !response.headers()["cache-control"]?.includes("no-store"))
-      return;
-    setTimeout(() => this.#inFlight.delete(request) && this.#count(0, 0), UNREPORTED_END_MS).unref();
+    const cacheControl = response.headers()["cache-control"] ?? "";
+    this.#inFlight.answered(performance.now(), idOf(response.request()), cacheControl);
+    this.#count(0, 0);
   }
 
   async #onEnd(request: Request): Promise<void> {
     const sizes = await request.sizes().catch(() => undefined);
-    this.#inFlight.delete(request);
+    this.#inFlight.ended(performance.now(), idOf(request));
     this.#count(sizes ? Math.max(0, sizes.responseHeadersSize) + Math.max(0, sizes.responseBodySize) : 0, 0);
   }
 
   #count(rx: number, tx: number): void {
     this.#rx += rx;
     this.#tx += tx;
-    this.onTraffic?.(this.counters());
+    const counters = this.counters();
+    this.onTraffic?.(counters);
+    clearTimeout(this.#expiry);
+    const expiry = this.#inFlight.nextExpiry();
+    if (expiry !== undefined)
+      this.#expiry = setTimeout(() => this.#count(0, 0), Math.max(1, expiry - performance.now())).unref();
   }
 }
 

@@ -1,9 +1,10 @@
 // A Playwright page's actions, as a session's steps.
 
 import type { CDPSession, Locator, Page } from "playwright-core";
+import { Secrets } from "../core.js";
+import { callerLocations } from "../record/callers.js";
 import type { Recorder } from "../record/recorder.js";
-import { keysLabel } from "../record/secrets.js";
-import { type Observer, callerLocations, spy } from "../record/spy.js";
+import { type Observer, spy } from "../record/spy.js";
 import { fromUnixMs } from "./frames.js";
 
 const ON_ELEMENTS =
@@ -38,7 +39,7 @@ export class Steps {
       spy(page, name, ([selector, value]) => this.#onCall(name, String(selector), value));
     for (const name of NAVIGATIONS)
       spy(page, name, ([url]) =>
-        this.#onCall(name, typeof url === "string" ? url.split(/[?#]/)[0] : undefined),
+        this.#onCall(name, typeof url === "string" ? this.recorder.secrets.scrubAddress(url) : undefined),
       );
     for (const name of ["type", "insertText", "press"])
       spy(page.keyboard, name, ([value]) => this.#onCall(name, undefined, value));
@@ -80,12 +81,10 @@ export class Steps {
 
   #onCall(name: string, target?: string, value?: unknown): ReturnType<Observer> {
     const { recorder } = this;
-    const isTyping = TYPING.includes(name);
-    if (isTyping) recorder.secrets.typed(value);
     if (this.#running) return;
     const call: { began: number; inputAt?: number } = (this.#running = { began: performance.now() });
-    const command = isTyping ? "type" : (COMMANDS[name] ?? name);
-    const label = (name === "press" ? keysLabel(String(value).split(/\+(?=.)/)) : undefined) ?? target;
+    const command = TYPING.includes(name) ? "type" : (COMMANDS[name] ?? name);
+    const label = (name === "press" ? Secrets.keyLabel(String(value)) : undefined) ?? target;
     const location = callerLocations()[0];
     return ({ error }) => {
       this.#running = undefined;
@@ -93,7 +92,7 @@ export class Steps {
       if (error !== undefined) return;
       if (name === "screenshot") {
         // It looks at the screen and changes nothing, like an assertion with its cache off.
-        const description = recorder.secrets.scrub(`screenshot of ${target ?? "the page"}`);
+        const description = recorder.scrub(`screenshot of ${target ?? "the page"}`);
         const sent = { screen: -1 };
         return recorder.write({
           type: "lookup",

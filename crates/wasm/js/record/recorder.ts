@@ -2,11 +2,13 @@
 
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Counters, Look, Screen, WaitLog, Witness } from "../screen.js";
+import { stripVTControlCharacters } from "node:util";
+import { Secrets } from "../core.js";
+import type { Counters, Look, Screen, WaitLog, WaitRecorder } from "../screen.js";
+import { fromWorkingFolder } from "./callers.js";
 import { type RunningTest, type TestContext, type TestResult, isTestContext, runningTest } from "./runner.js";
 import { Sampler } from "./sampler.js";
-import { Secrets } from "./secrets.js";
-import { beforeClosing, complain, fromWorkingFolder, harmless } from "./spy.js";
+import { beforeClosing, complain, harmless } from "./spy.js";
 import { type Entry, SessionWriter } from "./writer.js";
 
 export interface RecordOptions {
@@ -40,10 +42,6 @@ export interface Subject {
   context?: TestContext;
 }
 
-/** What a wait is given of the looks before it. */
-const RECENT_LOOKS = 24;
-const RECENT_SPACING_MS = 100;
-
 /** Makes one recording for a screen, however often it is asked, and never throws. */
 export function startRecording(
   subject: () => Subject,
@@ -52,7 +50,7 @@ export function startRecording(
 ): Recording {
   const start = harmless(() => {
     const { context, ...rest } = subject();
-    if (rest.screen.witness instanceof Recorder) return rest.screen.witness;
+    if (rest.screen.recorder instanceof Recorder) return rest.screen.recorder;
     const [test, options] = isTestContext(args[0]) ? [args[0], args[1]] : [context, args[0]];
     const recorder = new Recorder(rest, test && runningTest(test), options ?? {});
     attach(recorder);
@@ -61,7 +59,7 @@ export function startRecording(
   return start() ?? { path: undefined, stop: async () => {} };
 }
 
-export class Recorder implements Recording, Witness {
+export class Recorder implements Recording, WaitRecorder {
   readonly secrets = new Secrets();
   readonly sampler: Sampler;
   /** Whether frames and traffic come as a stream, which single looks add nothing to. */
@@ -74,7 +72,6 @@ export class Recorder implements Recording, Witness {
   #actions = 0;
   /** While `settle` runs its action: the latest step and its wait, which `settle` may yet claim. */
   #held: Entry[] | undefined;
-  #recent: Look[] = [];
   #traffic = "";
   #lastFailure: { t: number; error: unknown } | undefined;
   #stopping: Promise<void> | undefined;
@@ -102,10 +99,10 @@ export class Recorder implements Recording, Witness {
     this.sampler = new Sampler(
       screen,
       () => !this.isStreaming && subject.isReachable(),
-      (look) => this.sampled(look),
+      (look) => this.#saw(look),
     );
     if (options.sampleMs !== false) this.sampler.run(options.sampleMs ?? 200).catch(complain);
-    screen.witness = this;
+    screen.recorder = this;
     harmless(() => test?.onFinished?.(() => this.stop()))();
   }
 
@@ -116,6 +113,11 @@ export class Recorder implements Recording, Witness {
   /** A time by `performance.now()`, as whole milliseconds of the session. */
   time(at = performance.now()): number {
     return Math.max(0, Math.round(at - this.#began));
+  }
+
+  /** Free text, fit to be written. Colours go first, as they can split a secret. */
+  scrub(text: string): string {
+    return this.secrets.scrub(stripVTControlCharacters(text));
   }
 
   write(entry: Entry): void {
@@ -138,10 +140,9 @@ export class Recorder implements Recording, Witness {
       type: "action",
       id,
       ...fields,
-      label: fields.label && this.secrets.scrub(fields.label),
+      label: fields.label && this.scrub(fields.label),
     });
     this.sampler.stepped();
-    this.#recent = [];
     return id;
   }
 
@@ -156,14 +157,7 @@ export class Recorder implements Recording, Witness {
     this.#lastFailure = error === undefined ? undefined : { t: this.time(), error };
   }
 
-  /** A look that no wait asked for. */
-  sampled(look: Look): void {
-    this.saw(look);
-    if (look.at - (this.#recent.at(-1)?.at ?? -Infinity) < RECENT_SPACING_MS) return;
-    this.#recent = [...this.#recent, look].slice(-RECENT_LOOKS);
-  }
-
-  saw({ at, image, network }: Look): void {
+  #saw({ at, image, network }: Look): void {
     if (this.isStreaming) return;
     if (network) this.traffic(network, at);
     this.write({ type: "frame", t: this.time(at), image, look: true });
@@ -175,9 +169,8 @@ export class Recorder implements Recording, Witness {
     let baseline: Look | undefined;
     let action: unknown;
     return {
-      earlier: this.#recent,
-      looked: (look) => {
-        this.saw((baseline = look));
+      lookedBefore: (look) => {
+        this.#saw((baseline = look));
         this.#held ??= [];
       },
       started: (at) => {
@@ -196,14 +189,13 @@ export class Recorder implements Recording, Witness {
           });
       },
       polled: (look) => {
-        this.saw(look);
+        this.#saw(look);
         if (action)
           this.write({ type: "poll", t: this.time(look.at), action, image: look.image, ...look.network });
       },
       ended: () => {
         for (const entry of this.#held ?? []) this.write(entry);
         this.#held = undefined;
-        this.#recent = [];
         release();
       },
     };
@@ -235,17 +227,19 @@ export class Recorder implements Recording, Witness {
     await Promise.allSettled(this.onStop.map(async (hook) => hook()));
     this.write({ type: "end", t: this.time(), passed, error });
     this.hasEnded = true;
-    this.subject.screen.witness = undefined;
+    this.subject.screen.recorder = undefined;
     await this.#writer.close();
     for (const takeBack of this.#closeHooks) takeBack();
     if (hasFailed)
-      console.error(`To see why it failed: npx stillframe ${shellWord(fromWorkingFolder(this.path))}`);
+      console.error(
+        `To see why it failed: npx --no-install stillframe ${shellWord(fromWorkingFolder(this.path))}`,
+      );
   }
 
   /** Only the first line: the rest holds logs and diffs, which can hold anything. */
   #describe(failure: unknown): string {
     const message = String((failure as { message?: unknown } | null)?.message ?? failure);
-    return this.secrets.scrub(message.trim()).split("\n")[0] ?? "";
+    return this.scrub(message.trim()).split("\n")[0] ?? "";
   }
 }
 

@@ -1,6 +1,6 @@
 // What Vitest and Playwright Test know of the running test.
 
-import { fromWorkingFolder } from "./spy.js";
+import { fromWorkingFolder } from "./callers.js";
 
 export interface VitestTask {
   name: string;

@@ -1,12 +1,10 @@
 // Watching another library's calls without changing what they do.
 
-import { relative, sep } from "node:path";
-import { fileURLToPath } from "node:url";
 import { runInThisContext } from "node:vm";
 
-export type Outcome = { value: unknown; error?: undefined } | { value?: undefined; error: unknown };
+export type CallResult = { value: unknown; error?: undefined } | { value?: undefined; error: unknown };
 /** Called as the method is. It may return a function, to hear how the method's promise ends. */
-export type Observer = (args: unknown[], self: unknown) => void | ((outcome: Outcome) => void);
+export type Observer = (args: unknown[], self: unknown) => void | ((result: CallResult) => void);
 type Method = (...args: unknown[]) => unknown;
 
 function wrap(method: Method, observer: Observer): Method {
@@ -79,26 +77,4 @@ export function beforeClosing(object: object, name: string, finish: Finish): () 
   }
   finishes.add(finish);
   return () => finishes.delete(finish);
-}
-
-const PACKAGE_FOLDER = fileURLToPath(new URL("..", import.meta.url));
-
-export function fromWorkingFolder(file: string): string {
-  return relative(process.cwd(), file).replaceAll(sep, "/");
-}
-
-const STACK_FRAME = /^\s*at (?:async )?(?:.*? \()?((?:file:|\/|\w:[\\/]).*):(\d+):\d+\)?$/;
-
-/** The `file:line` of each caller in the user's own code, nearest first. */
-export function callerLocations(): string[] {
-  const limit = Error.stackTraceLimit;
-  Error.stackTraceLimit = 30;
-  const frames = new Error().stack?.split("\n") ?? [];
-  Error.stackTraceLimit = limit;
-  return frames.flatMap((frame) => {
-    const [, place, line] = STACK_FRAME.exec(frame) ?? [];
-    const file = place?.startsWith("file:") ? fileURLToPath(place) : place;
-    const isUsers = file && !file.startsWith(PACKAGE_FOLDER) && !file.includes("node_modules");
-    return isUsers ? [`${fromWorkingFolder(file)}:${line}`] : [];
-  });
 }

@@ -3,10 +3,10 @@
 // The client's own methods tell where in the test a step is, its `commands` tell the options, and
 // `sandbox.send` tells what really happened, and when.
 
-import { checksNetwork } from "../core.js";
+import { type Secrets, checksNetwork } from "../core.js";
+import { callerLocations } from "../record/callers.js";
 import type { Recorder } from "../record/recorder.js";
-import { keysLabel } from "../record/secrets.js";
-import { type Observer, callerLocations, harmless, spy } from "../record/spy.js";
+import { type Observer, harmless, spy } from "../record/spy.js";
 import type { Picture } from "../record/writer.js";
 import type { Counters } from "../screen.js";
 import {
@@ -63,7 +63,7 @@ export class Watcher {
   attach(): void {
     const { client, recorder } = this;
     for (const key of [client.config?.TD_API_KEY, client.sandbox.apiKey, client.options?.apiKey])
-      recorder.secrets.credential(key);
+      if (typeof key === "string") recorder.secrets.credential(key);
     for (const method of CLIENT_METHODS.split(" ")) {
       spy(
         client,
@@ -142,19 +142,20 @@ export class Watcher {
     }
     const command = COMMAND_OF_INPUT[String(request.type)];
     if (!command && request.type !== "system.screenshot") return;
-    if (request.type === "write") recorder.secrets.typed(request.text);
+    // Now, as text whose sending fails can still show in the error.
+    const label = command && labelOf(request, recorder.secrets);
     const release = recorder.sampler.hold();
     const inputAt = recorder.time();
     return ({ value, error }) => {
       release();
       if (error !== undefined) return;
-      if (command) return this.#onInput(command, request, inputAt);
+      if (command) return this.#onInput(command, label, inputAt);
       this.#shot = { t: recorder.time(), image: imageOf(this.client, value).catch(() => undefined) };
       recorder.write({ type: "frame", ...this.#shot, look: true });
     };
   }
 
-  #onInput(command: string, request: Fields, inputAt: number): void {
+  #onInput(command: string, label: string | undefined, inputAt: number): void {
     // Letting go of a button starts with a move.
     if (command === "hover" && this.#command?.variant === "mouseUp") return;
     const { options, location = this.#call.location } = this.#command ?? {};
@@ -162,7 +163,7 @@ export class Watcher {
     const id = this.recorder.action({
       t,
       command,
-      label: labelOf(request),
+      label,
       location,
       options,
       inputAt,
@@ -246,15 +247,19 @@ export class Watcher {
       type: "lookup",
       t: recorder.time(),
       command,
-      description: recorder.secrets.scrub(description),
+      description: recorder.scrub(description),
       ...fields,
     });
   }
 }
 
-function labelOf({ type, prompt, x, y, keys, direction, name }: Fields): string | undefined {
-  if (type === "write") return;
-  if (type === "press") return keysLabel(keys);
+/** Typed text gets no label, and is told to `secrets`. */
+function labelOf(
+  { type, prompt, x, y, text, keys, direction, name }: Fields,
+  secrets: Secrets,
+): string | undefined {
+  if (type === "write") return void secrets.typed(String(text ?? ""));
+  if (type === "press") return secrets.pressed([keys].flat().map(String));
   const label = prompt ?? direction ?? name ?? (x === undefined ? undefined : `${String(x)}, ${String(y)}`);
   return typeof label === "string" ? label : undefined;
 }

@@ -10,8 +10,8 @@ use stillframe_core::{
 };
 use stillframe_messages::{Key, Update};
 
-use super::{pace, tell};
-use crate::{library::Library, workspace::Workspace};
+use super::pace;
+use crate::{browser::tell, library::Library, workspace::Workspace};
 
 /// Uncached, as the matcher keeps what it measured.
 impl Screens for &Library {

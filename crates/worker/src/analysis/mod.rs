@@ -1,20 +1,23 @@
 //! Works out whatever the inspector's focus still lacks, the most urgent first.
 
+mod burst_offers;
+mod frame_tracks;
+mod jobs;
 mod lookups;
 pub mod pace;
 mod paint;
 mod rows;
 mod scene;
-mod study;
-mod survey;
+mod session;
+mod step_verdicts;
 
 use gloo_timers::future::TimeoutFuture;
 use stillframe_core::frames::Paused;
-use stillframe_messages::{Event, Key, Listing, Progress, Update};
+use stillframe_messages::{Event, Listing, Progress};
 
-use self::{lookups::Lookups, scene::Painter, study::Studies, survey::Survey};
+use self::{jobs::Jobs, lookups::Lookups, scene::Painter, session::SessionAnalysis};
 use crate::{
-    browser::{breathe, now, post},
+    browser::{now, post, timing::race, yield_to_browser},
     workspace::{self, Workspace},
 };
 
@@ -22,16 +25,12 @@ use crate::{
 const TICK_MS: u32 = 15;
 const PROGRESS_MS: f64 = 100.0;
 
-fn tell(key: &Key, update: Update) {
-    post(&Event::Session(key.clone(), update));
-}
-
 #[derive(Default)]
 struct Analysis {
     listed: Vec<Listing>,
-    survey: Option<Survey>,
+    session: Option<SessionAnalysis>,
     lookups: Lookups,
-    studies: Studies,
+    jobs: Jobs,
     painter: Painter,
     progress: Option<Progress>,
     progress_at: f64,
@@ -46,21 +45,21 @@ pub async fn run() {
         if is_unfinished || is_painting {
             take_in_backlog().await;
         } else if analysis.is_holding_back() {
-            crate::live::race(workspace::changed(), TimeoutFuture::new(TICK_MS)).await;
+            race(workspace::changed(), TimeoutFuture::new(TICK_MS)).await;
         } else {
             workspace::changed().await;
         }
     }
 }
 
-/// The browser lets in one message for each breath. Recording comes before analysis, so this
-/// breathes until a live source has nothing more waiting.
+/// The browser lets in one message each time that it is yielded to. Recording comes before
+/// analysis, so this yields until a live source has nothing more waiting.
 async fn take_in_backlog() {
     const MOST_MS: f64 = 250.0;
     let started = now();
     workspace::take_change();
     loop {
-        breathe().await;
+        yield_to_browser().await;
         if !workspace::take_change() || now() - started > MOST_MS {
             return;
         }
@@ -70,8 +69,8 @@ async fn take_in_backlog() {
 impl Analysis {
     fn is_holding_back(&self) -> bool {
         self.painter.awaits_rest()
-            || self.studies.is_holding_back()
-            || self.survey.as_ref().is_some_and(Survey::is_holding_back)
+            || self.jobs.is_holding_back()
+            || self.session.as_ref().is_some_and(SessionAnalysis::is_holding_back)
     }
 
     /// One slice. It gives `Paused` while there is more to do.
@@ -86,43 +85,43 @@ impl Analysis {
         self.slices += 1;
         let key = workspace.focus.session.clone();
         let Some(open) = key.and_then(|key| workspace.library.get_mut(&key)) else {
-            self.survey = None;
+            self.session = None;
             return Ok(());
         };
-        let survey = self.survey.take().filter(|survey| survey.is_of(open));
-        let survey = self.survey.insert(survey.unwrap_or_else(|| Survey::new(open)));
-        survey.catch_up(open, &workspace.focus);
-        survey.publish(open);
+        let session = self.session.take().filter(|session| session.is_of(open));
+        let session = self.session.insert(session.unwrap_or_else(|| SessionAnalysis::new(open)));
+        session.catch_up(open, &workspace.focus);
+        session.publish(open);
 
         pace::start_slice();
-        let mut result = survey.report_selected(open, &workspace.focus);
+        let mut result = session.report_selected(open, &workspace.focus);
         if yields_to_painter {
             return Err(Paused);
         }
         result = result.and_then(|()| self.background(workspace));
-        if let Some((survey, key)) = self.survey.as_mut().zip(workspace.focus.session.as_ref()) {
-            workspace.library.get(key).into_iter().for_each(|open| survey.publish(open));
+        if let Some((session, key)) = self.session.as_mut().zip(workspace.focus.session.as_ref()) {
+            workspace.library.get(key).into_iter().for_each(|open| session.publish(open));
         }
         self.report_progress(result.is_err());
         result
     }
 
-    /// The panel's study and the survey of the whole session take turns, so both move on.
+    /// The panel's job and the analysis of the whole session take turns, so both move on.
     fn background(&mut self, workspace: &mut Workspace) -> Result<(), Paused> {
-        let Some(survey) = &mut self.survey else { return Ok(()) };
-        let study_first = self.slices % 4 < 2 && !workspace.focus.is_dragging;
-        if study_first {
-            self.studies.work(workspace, survey.revision())?;
+        let Some(session) = &mut self.session else { return Ok(()) };
+        let job_first = self.slices % 4 < 2 && !workspace.focus.is_dragging;
+        if job_first {
+            self.jobs.work(workspace, session.revision())?;
             self.lookups.work(workspace)?;
         }
         if let Some(open) =
-            workspace.library.get_mut(survey.key()).filter(|_| !workspace.focus.stopped)
+            workspace.library.get_mut(session.key()).filter(|_| !workspace.focus.stopped)
         {
-            survey.work(open, &workspace.focus)?;
+            session.work(open, &workspace.focus)?;
         }
-        if !study_first && !workspace.focus.is_dragging {
+        if !job_first && !workspace.focus.is_dragging {
             self.lookups.work(workspace)?;
-            self.studies.work(workspace, survey.revision())?;
+            self.jobs.work(workspace, session.revision())?;
         }
         Ok(())
     }
@@ -131,7 +130,7 @@ impl Analysis {
         if is_busy && now() - self.progress_at < PROGRESS_MS {
             return;
         }
-        let progress = self.studies.progress().or_else(|| self.survey.as_ref()?.progress());
+        let progress = self.jobs.progress().or_else(|| self.session.as_ref()?.progress());
         if progress != self.progress {
             post(&Event::Progress(progress.clone()));
             (self.progress, self.progress_at) = (progress, now());

@@ -2,8 +2,8 @@
 
 use stillframe_core::{
     geometry::{Rect, Size},
+    measure,
     pixels::{self, Image},
-    wait,
 };
 
 /// From cold to hot, rising in brightness. The stage's legend has the same stops.
@@ -22,7 +22,7 @@ fn colour(heat: f64, opacity: f64) -> [u8; 4] {
 }
 
 /// With the part of the screen that it covers.
-pub fn motion(map: &wait::HeatMap) -> Option<(Image, Rect)> {
+pub fn motion(map: &measure::HeatMap) -> Option<(Image, Rect)> {
     let cell = |&count: &u32| match count {
         0 => [0; 4],
         _ => colour(f64::from(count).ln() / f64::from(map.peak.max(2)).ln(), 0.62),

@@ -1,12 +1,14 @@
 //! The core's results, in the compact forms that the inspector draws.
 
 use stillframe_core::{
+    diagnose::{Basis, WaitReport},
+    measure::{FrameDiff, FrameState, traffic_track, z_scores},
+    settings::Settings,
     timeline::Timeline,
-    wait::{Basis, FrameDiff, FrameState, Settings, WaitReport, traffic_track, z_scores},
 };
-use stillframe_messages::{FrameRow, Outcome, Outline, PollRow, Step, Tracks, TrafficRow};
+use stillframe_messages::{FrameRow, Outline, PollRow, Step, Tracks, TrafficRow, WaitRow};
 
-use crate::library::Open;
+use crate::library::OpenSession;
 
 #[derive(Clone, Copy)]
 pub struct Measured {
@@ -68,12 +70,13 @@ fn or_nan(value: Option<f64>) -> f32 {
     value.map_or(f32::NAN, |value| value as f32)
 }
 
-pub fn outcome(wait: &WaitReport) -> Outcome {
+pub fn wait_row(wait: &WaitReport) -> WaitRow {
     let polls = wait.polls.iter().map(|poll| {
         let status = poll.status;
         let percent =
             if poll.previous.is_some() { status.diff_from_last } else { status.diff_from_initial };
-        let percent = Some(percent).filter(|_| wait.screen && !poll.blind && poll.steady.is_none());
+        let percent =
+            Some(percent).filter(|_| wait.checks_screen() && !poll.blind && poll.steady.is_none());
         PollRow {
             t: poll.t,
             percent: or_nan(percent),
@@ -83,7 +86,7 @@ pub fn outcome(wait: &WaitReport) -> Outcome {
         }
     });
     let WaitReport { verdict, ended_ms, early_ms, wasted_ms, .. } = *wait;
-    Outcome {
+    WaitRow {
         verdict,
         is_what_if: wait.basis == Basis::Simulated,
         ended_ms,
@@ -93,7 +96,7 @@ pub fn outcome(wait: &WaitReport) -> Outcome {
     }
 }
 
-pub fn outline(open: &Open) -> Outline {
+pub fn outline(open: &OpenSession) -> Outline {
     let timeline = open.session.timeline();
     let step = |t, command: &String, label: Option<&String>| Step {
         t,

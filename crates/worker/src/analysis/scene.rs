@@ -3,17 +3,18 @@
 use std::rc::Rc;
 
 use stillframe_core::{
-    cache::{self, Sighting},
+    cache,
     frames::Paused,
     geometry::{Rect, Size},
+    measure::HeatSearch,
     pixels::{DiffOptions, DiffStyle, Image, compare, diff_image, score_at},
-    wait::{HeatSearch, Settings},
+    settings::Settings,
 };
 use stillframe_messages::{Bitmap, Event, Key, Overlay, Painted, Scene, SceneFacts, Shot, Update};
 
-use super::{pace, paint, tell};
+use super::{pace, paint};
 use crate::{
-    browser::{bitmap, now, post},
+    browser::{bitmap, now, post, tell},
     workspace::{self, Workspace},
 };
 
@@ -25,9 +26,9 @@ const BOX_GAP: u32 = 12;
 const REST_MS: f64 = 120.0;
 
 /// A scene, with the settings and the edition of the library that bear on its pixels.
-type Order = (Scene, f64, f64, Vec<Rect>, u32);
+type Wanted = (Scene, f64, f64, Vec<Rect>, u32);
 
-fn order(Workspace { focus, library }: &Workspace) -> Order {
+fn wanted(Workspace { focus, library }: &Workspace) -> Wanted {
     let Settings { testdriver, ignore, .. } = &focus.settings;
     (
         focus.scene.clone(),
@@ -40,7 +41,7 @@ fn order(Workspace { focus, library }: &Workspace) -> Order {
 
 #[derive(Default)]
 pub struct Painter {
-    painted: Order,
+    painted: Wanted,
     painted_at: f64,
     /// The screens and the box of the last trial lookup.
     tried: Option<(Shot, Shot, Option<Rect>)>,
@@ -74,7 +75,7 @@ async fn fitted_bitmap(image: Option<&Image>, scene: &Scene) -> Option<Bitmap> {
 
 impl Painter {
     pub fn is_behind(&self, workspace: &Workspace) -> bool {
-        self.painted != order(workspace)
+        self.painted != wanted(workspace)
     }
 
     pub fn awaits_rest(&self) -> bool {
@@ -98,7 +99,7 @@ impl Painter {
 
     async fn paint_scene(&mut self) {
         let draft = workspace::with(|workspace| {
-            self.painted = order(workspace);
+            self.painted = wanted(workspace);
             self.draft(workspace)
         });
         let scene = self.painted.0.clone();
@@ -177,14 +178,11 @@ impl Painter {
                 earlier.crop(cached).ok(),
                 current.crop(matched.rescaled(scene.screen, size)).ok(),
             );
-            let score = draft
+            draft.facts.score_at_box = draft
                 .crops
                 .0
                 .as_ref()
                 .and_then(|crop| score_at(&current, crop, cached.x, cached.y));
-            let both = draft.facts.difference.zip(score);
-            draft.facts.sighting =
-                both.map(|((_, screen_diff), score_at_box)| Sighting { screen_diff, score_at_box });
             if let Some(Overlay::Scores { scale }) = scene.overlay
                 && let Ok(map) = cache::heat_map(&earlier, cached, scale, &current, SCORE_MAP_SIDE)
             {
@@ -214,7 +212,7 @@ impl Painter {
         let (_, search) =
             self.heat.get_or_insert_with(|| (question, HeatSearch::new(timeline, from, to)));
         pace::start_slice();
-        self.is_heat_unfinished = open.analyser.heat_map(timeline, search) == Err(Paused);
+        self.is_heat_unfinished = open.analyser.meter.heat_map(timeline, search) == Err(Paused);
         true
     }
 
@@ -265,7 +263,7 @@ fn thumbnail(image: &Image) -> Option<Image> {
 
 fn image_of(workspace: &mut Workspace, shot: &Shot) -> Result<Rc<Image>, String> {
     let open = workspace.library.get_mut(&shot.session).ok_or("Its session was closed.")?;
-    let frames = open.analyser.frames();
+    let frames = &mut open.analyser.meter.frames;
     let image = frames.get(shot.image);
     if workspace.focus.session.as_ref() != Some(&shot.session) {
         frames.release();

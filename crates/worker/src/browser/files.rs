@@ -9,7 +9,7 @@ use js_sys::Uint8Array;
 use stillframe_messages::{InputFile, Place};
 use stillframe_session::{Files, Reader};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, File, FileReaderSync, XmlHttpRequest, XmlHttpRequestResponseType};
+use web_sys::{Blob, FileReaderSync, XmlHttpRequest, XmlHttpRequestResponseType};
 
 use super::error_text;
 
@@ -114,10 +114,7 @@ impl Files for InputFiles {
     }
 
     fn modified(&self, path: &str) -> Option<f64> {
-        match &self.0.get(path)?.place {
-            Place::Blob(blob) => blob.dyn_ref().map(File::last_modified),
-            Place::Served(_) => None,
-        }
+        self.0.get(path)?.modified
     }
 }
 

@@ -1,117 +1,39 @@
 //! A session folder in the browser's private storage, so that a live recording takes no memory
 //! and outlives a reload.
 //!
-//! It is a folder with two files that only grow: the session's lines, and its images, each after
-//! a head that gives its length and path. An open journal is locked against other tabs.
+//! One file holds the images, each after a head that gives its length and path. Two files take
+//! turns to hold the lines, so that a rewrite never touches the only copy, and the length of a
+//! third says whose turn it is. An open journal is locked against other tabs.
 
-use std::{
-    cell::{Cell, RefCell},
-    collections::HashMap,
-    io,
-    rc::Rc,
-};
+use std::{cell::RefCell, collections::HashMap, io, rc::Rc};
 
-use js_sys::{IteratorNext, Reflect};
+use js_sys::{Date, IteratorNext, Math, Reflect};
+use stillframe_messages::Severity;
 use stillframe_session::{Files, Reader, Record, content_name};
 use wasm_bindgen::JsValue;
-use web_sys::{
-    FileSystemDirectoryHandle, FileSystemFileHandle, FileSystemGetDirectoryOptions,
-    FileSystemGetFileOptions, FileSystemReadWriteOptions, FileSystemRemoveOptions,
-    FileSystemSyncAccessHandle,
-};
+use web_sys::{FileSystemDirectoryHandle, FileSystemGetDirectoryOptions, FileSystemRemoveOptions};
 
 use super::{
-    files::{ReadAt, Stretch, io_error, missing},
-    resolve, scope,
+    error_text,
+    files::{ReadAt, Stretch, missing},
+    notify, resolve, scope,
+    spool::Spool,
 };
+
+/// Starts the name of a journal that holds the only copy of its recording.
+pub const KEPT: &str = "live-";
+/// Starts the name of one that can be had again from a file or a recorder.
+pub const SCRATCH: &str = "scratch-";
 
 const LINES: &str = "session.jsonl";
 /// Four bytes of length, then the path, padded with spaces.
 const HEAD_BYTES: usize = 36;
 
-enum Medium {
-    Storage(FileSystemSyncAccessHandle),
-    /// Where the browser offers no storage, as in some private windows.
-    Memory(RefCell<Vec<u8>>),
-}
-
-struct Spool {
-    medium: Medium,
-    length: Cell<u64>,
-}
-
-fn at(offset: u64) -> FileSystemReadWriteOptions {
-    let options = FileSystemReadWriteOptions::new();
-    options.set_at(offset as f64);
-    options
-}
-
-impl Spool {
-    async fn open(folder: &FileSystemDirectoryHandle, name: &str) -> Result<Rc<Self>, JsValue> {
-        let create = FileSystemGetFileOptions::new();
-        create.set_create(true);
-        let file: FileSystemFileHandle =
-            resolve(folder.get_file_handle_with_options(name, &create)).await?;
-        let handle: FileSystemSyncAccessHandle = resolve(file.create_sync_access_handle()).await?;
-        let length = Cell::new(handle.get_size()? as u64);
-        Ok(Rc::new(Self { medium: Medium::Storage(handle), length }))
-    }
-
-    fn in_memory() -> Rc<Self> {
-        Rc::new(Self { medium: Medium::Memory(RefCell::default()), length: Cell::new(0) })
-    }
-
-    /// After a failure the length stands, so the next write covers what was half written.
-    fn append(&self, bytes: &[u8]) -> io::Result<()> {
-        match &self.medium {
-            Medium::Storage(handle) => {
-                let written = handle.write_with_u8_array_and_options(bytes, &at(self.length.get()));
-                if written.map_err(io_error)? != bytes.len() as f64 {
-                    return Err(io::ErrorKind::StorageFull.into());
-                }
-            }
-            Medium::Memory(held) => {
-                held.borrow_mut().try_reserve(bytes.len()).map_err(io::Error::other)?;
-                held.borrow_mut().extend(bytes);
-            }
-        }
-        self.length.set(self.length.get() + bytes.len() as u64);
-        Ok(())
-    }
-
-    fn truncate(&self, length: u64) -> io::Result<()> {
-        self.length.set(length);
-        match &self.medium {
-            Medium::Storage(handle) => handle.truncate_with_f64(length as f64).map_err(io_error)?,
-            Medium::Memory(held) => held.borrow_mut().truncate(length as usize),
-        }
-        Ok(())
-    }
-
-    fn unlock(&self) {
-        if let Medium::Storage(handle) = &self.medium {
-            handle.close();
-        }
-    }
-}
-
-impl ReadAt for Rc<Spool> {
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        match &self.medium {
-            Medium::Storage(handle) => {
-                handle.read_with_u8_array_and_options(buffer, &at(offset)).map_err(io_error)?;
-            }
-            Medium::Memory(held) => {
-                buffer.copy_from_slice(&held.borrow()[offset as usize..][..buffer.len()]);
-            }
-        }
-        Ok(())
-    }
-}
-
 pub struct Journal {
     pub name: String,
-    lines: Rc<Spool>,
+    slots: [Rc<Spool>; 2],
+    /// Empty while the first slot holds the lines.
+    turn: Rc<Spool>,
     images: Rc<Spool>,
     /// The start and length of each image.
     places: RefCell<HashMap<String, (u64, u64)>>,
@@ -150,25 +72,53 @@ impl Journal {
     /// Makes it if it is not there. Fails while another tab has it.
     pub async fn open(name: &str) -> Result<Self, JsValue> {
         let folder = subfolder(&shelf().await?, name).await?;
-        let (lines, images) =
-            (Spool::open(&folder, LINES).await?, Spool::open(&folder, "images").await?);
-        let journal = Self { name: name.into(), lines, images, places: RefCell::default() };
+        let slots = [Spool::open(&folder, LINES).await?, Spool::open(&folder, "rewritten").await?];
+        let (turn, images) =
+            (Spool::open(&folder, "turn").await?, Spool::open(&folder, "images").await?);
+        let journal = Self { name: name.into(), slots, turn, images, places: RefCell::default() };
         journal.find_images().map_err(|error| error.to_string())?;
         Ok(journal)
     }
 
-    pub fn in_memory(name: &str) -> Self {
-        let (lines, images) = (Spool::in_memory(), Spool::in_memory());
-        Self { name: name.into(), lines, images, places: RefCell::default() }
+    /// An empty one, whose name starts with `kind`. It is in memory if the browser will not store it.
+    pub async fn create(kind: &str) -> Rc<Self> {
+        let name =
+            format!("{kind}{:x}{:04x}", Date::now() as u64, (Math::random() * 65536.0) as u32);
+        Rc::new(Self::open(&name).await.unwrap_or_else(|error| {
+            let why = error_text(&error);
+            let advice = "It is held in memory, so save it before you reload.";
+            notify(
+                Severity::Warning,
+                format!("The browser will not store this recording ({why}). {advice}"),
+            );
+            let [first, second, turn, images] = [(); 4].map(|()| Spool::in_memory());
+            Self { name, slots: [first, second], turn, images, places: RefCell::default() }
+        }))
+    }
+
+    pub fn is_only_copy(&self) -> bool {
+        self.name.starts_with(KEPT)
+    }
+
+    pub fn outlives_reload(&self) -> bool {
+        self.is_only_copy() && self.images.is_in_storage()
+    }
+
+    fn current_slot(&self) -> usize {
+        usize::from(self.turn.length() > 0)
+    }
+
+    fn lines(&self) -> &Rc<Spool> {
+        &self.slots[self.current_slot()]
     }
 
     fn find_images(&self) -> io::Result<()> {
         let (mut whole, mut head) = (0, [0; HEAD_BYTES]);
-        while whole + HEAD_BYTES as u64 <= self.images.length.get() {
+        while whole + HEAD_BYTES as u64 <= self.images.length() {
             self.images.read_at(whole, &mut head)?;
             let length = u64::from(u32::from_le_bytes([head[0], head[1], head[2], head[3]]));
             let start = whole + HEAD_BYTES as u64;
-            if start + length > self.images.length.get() {
+            if start + length > self.images.length() {
                 break;
             }
             let path = String::from_utf8_lossy(&head[4..]).trim_end().into();
@@ -186,7 +136,7 @@ impl Journal {
     pub fn add_image(&self, bytes: &[u8]) -> io::Result<String> {
         let path = content_name(bytes);
         if !self.contains(&path) {
-            let start = self.images.length.get() + HEAD_BYTES as u64;
+            let start = self.images.length() + HEAD_BYTES as u64;
             let padded = format!("{path:<width$}", width = HEAD_BYTES - 4);
             let length = (bytes.len() as u32).to_le_bytes();
             self.images.append(&[&length, padded.as_bytes(), bytes].concat())?;
@@ -196,20 +146,23 @@ impl Journal {
     }
 
     pub fn add_record(&self, record: &Record) -> io::Result<()> {
-        self.lines.append(record.to_line().as_bytes())
+        self.lines().append(record.to_line().as_bytes())
     }
 
+    /// After a failure, or a crash in the middle, the old lines still stand.
     pub fn replace_records<'a>(&self, records: impl Iterator<Item = &'a Record>) -> io::Result<()> {
         let lines: String = records.map(Record::to_line).collect();
-        // Written over the old lines, as room that was given up might not be had again.
-        self.lines.length.set(0);
-        self.lines.append(lines.as_bytes())?;
-        self.lines.truncate(lines.len() as u64)
+        let (old, new) = (self.lines(), &self.slots[1 - self.current_slot()]);
+        new.truncate(0)?;
+        new.append(lines.as_bytes())?;
+        new.flush()?;
+        if self.current_slot() == 0 { self.turn.append(b"1") } else { self.turn.truncate(0) }?;
+        self.turn.flush()?;
+        old.truncate(0)
     }
 
     pub async fn delete(&self) -> Result<(), JsValue> {
-        self.lines.unlock();
-        self.images.unlock();
+        self.slots.iter().chain([&self.turn, &self.images]).for_each(|spool| spool.unlock());
         let whole = FileSystemRemoveOptions::new();
         whole.set_recursive(true);
         resolve::<JsValue>(shelf().await?.remove_entry_with_options(&self.name, &whole)).await?;
@@ -228,7 +181,7 @@ impl Files for Journal {
 
     fn open(&self, path: &str) -> io::Result<Reader> {
         if path == LINES {
-            return Ok(Stretch::reader(self.lines.clone(), 0, self.lines.length.get()));
+            return Ok(Stretch::reader(self.lines().clone(), 0, self.lines().length()));
         }
         let (start, length) = *self.places.borrow().get(path).ok_or_else(missing)?;
         Ok(Stretch::reader(self.images.clone(), start, length))

@@ -5,10 +5,12 @@ pub mod download;
 pub mod files;
 pub mod journal;
 pub mod socket;
+mod spool;
+pub mod timing;
 
 use futures_channel::oneshot;
 use js_sys::{Array, Promise};
-use stillframe_messages::{Event, Notice, Severity};
+use stillframe_messages::{Event, Key, Notice, Severity, Update};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt, prelude::Closure};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, MessageChannel};
@@ -31,6 +33,11 @@ pub fn post(event: &Event) {
     scope().post_message_with_transfer(&message, &handed_over).unwrap_throw();
 }
 
+/// Tells the inspector something about one session.
+pub fn tell(key: &Key, update: Update) {
+    post(&Event::Session(key.clone(), update));
+}
+
 pub fn notify(severity: Severity, message: impl Into<String>) {
     post(&Event::Notice(Notice { severity, message: message.into() }));
 }
@@ -40,7 +47,7 @@ pub async fn resolve<T: JsCast>(promise: Promise) -> Result<T, JsValue> {
 }
 
 /// Lets waiting messages in. A timer would do too, but is held back by 4 ms.
-pub async fn breathe() {
+pub async fn yield_to_browser() {
     thread_local! {
         static CHANNEL: MessageChannel = MessageChannel::new().unwrap_throw();
         static WAITING: std::cell::RefCell<Vec<oneshot::Sender<()>>> = {

@@ -3,23 +3,24 @@
 use std::{cell::OnceCell, rc::Rc};
 
 use stillframe_messages::Key;
-use stillframe_session::{Files, Recording, Session};
+use stillframe_session::{Files, RecordingPath, Session, reader};
 use stillframe_video::Event;
 
-use super::report_progress;
 use crate::{
-    library::{Open, Origin},
-    live::tape::{SCRATCH, new_journal},
+    browser::journal::{Journal, SCRATCH},
+    library::{OpenSession, Origin},
     workspace,
 };
 
+/// `report_progress` says whether to go on.
 pub async fn import(
     files: &Rc<dyn Files>,
-    recording: &Recording,
-    file: &str,
+    recording: &RecordingPath,
+    report_progress: fn(f64) -> bool,
 ) -> Result<Key, String> {
-    let reader = recording.reader(files).map_err(|error| error.to_string())?;
-    let journal = new_journal(SCRATCH).await;
+    let file = &recording.full_path();
+    let reader = reader(files, recording).map_err(|error| error.to_string())?;
+    let journal = Journal::create(SCRATCH).await;
     let (mut session, failure) = (Session::new(journal.clone()), OnceCell::new());
     let mut take = |event: Event| {
         let taken = match event {
@@ -34,7 +35,7 @@ pub async fn import(
     let name = file.rsplit('/').next().unwrap_or(file);
     let decoded =
         stillframe_video::import(name, reader, &mut take).await.map_err(|error| error.to_string());
-    let open = Open::new(recording.full_path(), session, Origin::Journal(journal));
+    let open = OpenSession::new(recording.full_path(), session, Origin::Journal(journal));
     if let Some(why) = failure.into_inner().or(decoded.err()) {
         open.discard().await;
         return Err(format!("{file}: {why}"));

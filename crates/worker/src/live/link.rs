@@ -11,8 +11,11 @@ use futures_channel::{mpsc::UnboundedSender, oneshot};
 use stillframe_protocol::{Command, Event, Incoming, Reply, Request};
 use web_sys::WebSocket;
 
-use super::{Stop, report, within};
-use crate::browser::socket::{Message, Socket};
+use super::current::{Stop, report};
+use crate::browser::{
+    socket::{Message, Socket},
+    timing::within,
+};
 
 /// What a sandbox sends once it is subscribed to.
 pub enum Push {

@@ -1,56 +1,40 @@
-//! Sources that are still recording. Each writes to a [`tape::Tape`]; all after that is shared
-//! with replay.
+//! Sources that are still recording. Each writes to a [`recording::LiveRecording`]; all after that
+//! is shared with replay.
 
+mod control;
+mod current;
 mod link;
-mod perform;
+mod recording;
 pub mod relay;
 mod sandbox;
-pub mod tape;
 mod vnc;
 
-use std::{cell::RefCell, pin::pin};
-
-use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
-use futures_util::future::{AbortHandle, Either, abortable, select};
+use futures_channel::mpsc::{UnboundedReceiver, unbounded};
+use futures_util::future::abortable;
 use gloo_timers::future::TimeoutFuture;
 use stillframe_messages::{Connection, ConnectionState, Event, Input, Key, Severity, Target};
-use stillframe_session::Record;
+use stillframe_session::{Secrets, Session};
 use wasm_bindgen_futures::spawn_local;
 
-use self::tape::Tape;
+use self::{
+    current::{CURRENT, Current, Stop, current_recording, is_live, mark_gap, report},
+    recording::LiveRecording,
+};
 use crate::browser::{notify, post};
 
 /// As the SDK does: ten more tries, from one second apart doubling to a minute.
 const RETRIES: u32 = 10;
-/// How often a recording's end moves on while the screen is still.
-const HEARTBEAT_MS: u32 = 200;
-
-/// The one screen that is being watched.
-struct Current {
-    task: AbortHandle,
-    inputs: UnboundedSender<Input>,
-    tape: Option<Tape>,
-    status: Connection,
-}
-
-thread_local! {
-    static CURRENT: RefCell<Option<Current>> = const { RefCell::new(None) };
-}
-
-/// Why a source stopped.
-enum Stop {
-    /// Trying again may help.
-    Dropped(String),
-    Refused(String),
-    SpeaksVnc,
-}
 
 pub fn connect(target: Target, resume: Option<&Key>) {
     disconnect();
     let (inputs, queue) = unbounded();
     let (watching, task) = abortable(watch(target, queue));
-    let tape = resume.and_then(Tape::resume);
-    CURRENT.set(Some(Current { task, inputs, tape, status: Connection::default() }));
+    let recording = resume.and_then(LiveRecording::resume);
+    let has_typing =
+        |session: &Session| session.timeline().actions.iter().any(|it| it.label.is_none());
+    let knows_all_typed = recording.as_ref().and_then(|it| it.read(has_typing)) != Some(true);
+    let secrets = knows_all_typed.then(Secrets::default);
+    CURRENT.set(Some(Current { task, inputs, recording, status: Connection::default(), secrets }));
     report(|status| status.state = ConnectionState::Connecting);
     spawn_local(async { _ = watching.await });
 }
@@ -67,7 +51,7 @@ pub fn disconnect() {
 }
 
 pub fn is_recording(key: &Key) -> bool {
-    current_tape().is_some_and(|tape| tape.key == *key)
+    current_recording().is_some_and(|recording| recording.key == *key)
 }
 
 /// Inputs take turns as a test's commands do: each waits for the wait before it.
@@ -79,48 +63,6 @@ pub fn send(input: Input) {
     }
 }
 
-fn current_tape() -> Option<Tape> {
-    CURRENT.with_borrow(|current| current.as_ref()?.tape.clone())
-}
-
-/// The recording of a VNC screen, which has no actions or traffic of its own.
-fn desktop_tape() -> Option<Tape> {
-    let is_desktop =
-        |status: &Connection| status.state == ConnectionState::Live && !status.takes_input;
-    current_tape()
-        .filter(|_| CURRENT.with_borrow(|current| current.iter().any(|c| is_desktop(&c.status))))
-}
-
-fn report(change: impl FnOnce(&mut Connection)) {
-    CURRENT.with_borrow_mut(|current| {
-        if let Some(current) = current {
-            change(&mut current.status);
-            post(&Event::Connection(current.status.clone()));
-        }
-    });
-}
-
-fn went_live(tape: &Tape, takes_input: bool) {
-    CURRENT.with_borrow_mut(|current| current.iter_mut().for_each(|c| c.tape = Some(tape.clone())));
-    let session = Some(tape.key.clone());
-    report(|status| {
-        *status = Connection {
-            state: ConnectionState::Live,
-            session,
-            takes_input,
-            ..Connection::default()
-        };
-    });
-}
-
-fn mark_gap() {
-    let was_live = CURRENT
-        .with_borrow(|current| current.iter().any(|c| c.status.state == ConnectionState::Live));
-    if let Some(tape) = current_tape().filter(|_| was_live) {
-        tape.push(Record::Gap { t: tape.end() }).ok();
-    }
-}
-
 async fn watch(target: Target, mut inputs: UnboundedReceiver<Input>) {
     let mut is_vnc = vnc::looks_like_vnc(&target.address);
     // None until it has been live, as a wrong address is not worth retrying.
@@ -128,11 +70,9 @@ async fn watch(target: Target, mut inputs: UnboundedReceiver<Input>) {
     let message = loop {
         let Err(stop) = match is_vnc {
             true => vnc::record(&target).await,
-            false => sandbox::record(&target, &mut inputs).await,
+            false => control::record_sandbox(&target, &mut inputs).await,
         };
-        if CURRENT
-            .with_borrow(|current| current.iter().any(|c| c.status.state == ConnectionState::Live))
-        {
+        if is_live() {
             mark_gap();
             failures = Some(0);
         }
@@ -159,19 +99,4 @@ async fn watch(target: Target, mut inputs: UnboundedReceiver<Input>) {
     notify(Severity::Error, message);
     report(|status| status.state = ConnectionState::Off);
     disconnect();
-}
-
-/// Whichever finishes first; the other is dropped.
-pub async fn race<T>(first: impl Future<Output = T>, second: impl Future<Output = T>) -> T {
-    let (Either::Left((result, _)) | Either::Right((result, _))) =
-        select(pin!(first), pin!(second)).await;
-    result
-}
-
-async fn within<T>(ms: u32, work: impl Future<Output = T>) -> Option<T> {
-    race(async { Some(work.await) }, async {
-        TimeoutFuture::new(ms).await;
-        None
-    })
-    .await
 }

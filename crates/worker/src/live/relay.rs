@@ -7,7 +7,7 @@ use stillframe_messages::{Event, Severity};
 use stillframe_session::{Record, record};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{desktop_tape, tape::Tape};
+use super::{current::desktop_recording, recording::LiveRecording};
 use crate::{
     browser::{
         notify, post,
@@ -44,26 +44,27 @@ async fn follow(address: &str, id: u64, is_running: bool) -> Result<(), String> 
     let Record::Session(header) = parse(&first)? else {
         return Err("It sent no `session` line.".into());
     };
-    let tape = Tape::start(*header, Some(format!("test-{id}"))).await?;
+    let recording = LiveRecording::start(*header, Some(format!("test-{id}"))).await?;
     let set_growing = |growing| {
-        workspace::change(|workspace| workspace.library.set_streaming(&tape.key, growing))
+        workspace::change(|workspace| workspace.library.set_streaming(&recording.key, growing))
     };
     set_growing(true);
-    if desktop_tape().is_none() {
-        post(&Event::TestArrived { key: tape.key.clone(), is_running });
+    if desktop_recording().is_none() {
+        post(&Event::TestArrived { key: recording.key.clone(), is_running });
     }
     let stream = async {
         while let Some(message) = socket.next().await? {
             // The user may have closed it.
-            if tape.read(|_| ()).is_none() {
+            if recording.read(|_| ()).is_none() {
                 break;
             }
             match message {
-                Message::Binary(image) => _ = tape.store(&image)?,
+                Message::Binary(image) => _ = recording.store(&image)?,
                 Message::Text(line) => {
                     let record = parse(&line)?;
-                    tape.push(record.clone())?;
-                    desktop_tape().map_or(Ok(()), |desktop| mirror(record, &tape, &desktop))?;
+                    recording.push(record.clone())?;
+                    desktop_recording()
+                        .map_or(Ok(()), |desktop| mirror(record, &recording, &desktop))?;
                 }
             }
         }
@@ -75,7 +76,7 @@ async fn follow(address: &str, id: u64, is_running: bool) -> Result<(), String> 
 }
 
 /// Puts a test's actions and traffic on the timeline of the VNC screen that it runs on.
-fn mirror(mut record: Record, test: &Tape, desktop: &Tape) -> Result<(), String> {
+fn mirror(mut record: Record, test: &LiveRecording, desktop: &LiveRecording) -> Result<(), String> {
     let shift = test.epoch - desktop.epoch;
     let own = |id: &str| format!("{} {id}", test.key);
     let t = match &mut record {
@@ -105,8 +106,9 @@ fn mirror(mut record: Record, test: &Tape, desktop: &Tape) -> Result<(), String>
 }
 
 /// The client's options say how its waits ran.
-fn adopt_options(test: &Tape, desktop: &Tape) -> Result<(), String> {
-    let header = |tape: &Tape| tape.read(|session| session.header().cloned()).flatten();
+fn adopt_options(test: &LiveRecording, desktop: &LiveRecording) -> Result<(), String> {
+    let header =
+        |recording: &LiveRecording| recording.read(|session| session.header().cloned()).flatten();
     let Some((theirs, ours)) = header(test).zip(header(desktop)) else { return Ok(()) };
     if (&theirs.options, &theirs.os) == (&ours.options, &ours.os) {
         return Ok(());

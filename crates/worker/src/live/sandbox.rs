@@ -2,23 +2,20 @@
 
 use std::{cell::Cell, convert::Infallible};
 
-use futures_channel::mpsc::{UnboundedReceiver, unbounded};
+use futures_channel::mpsc::UnboundedReceiver;
 use futures_util::StreamExt;
 use gloo_timers::future::TimeoutFuture;
-use stillframe_core::{pixels, wait::Counters};
-use stillframe_messages::{Input, Severity, Target};
+use stillframe_core::{measure::Counters, pixels};
+use stillframe_messages::Target;
 use stillframe_protocol::{Command, Event, PushedFrame, Screen};
 use stillframe_session::{Record, record};
 
 use super::{
-    HEARTBEAT_MS, Stop, current_tape,
+    current::{HEARTBEAT_MS, Stop, current_recording},
     link::{Link, Push},
-    perform::perform,
-    race, report,
-    tape::Tape,
-    went_live,
+    recording::LiveRecording,
 };
-use crate::browser::{notify, socket::Socket};
+use crate::browser::timing::race;
 
 /// A VNC server speaks first and a sandbox never does, so a short silence tells them apart.
 const GREETING_MS: u32 = 300;
@@ -26,28 +23,11 @@ const SAMPLE_MS: u32 = 150;
 
 pub struct Sandbox<'a> {
     pub link: &'a Link,
-    pub tape: Tape,
-    /// Added to a time on our own sandbox's clock, gives one on the tape's. Others tell no time.
+    pub recording: LiveRecording,
+    /// Added to a time on our own sandbox's clock, gives one on the recording's. Others tell no time.
     pub offset: Option<f64>,
     /// Screenshots are traffic, so none is added while a wait measures that.
     pub measuring_traffic: Cell<bool>,
-}
-
-pub async fn record(
-    target: &Target,
-    inputs: &mut UnboundedReceiver<Input>,
-) -> Result<Infallible, Stop> {
-    let mut socket = Socket::open(&target.address).await.map_err(Stop::Dropped)?;
-    let is_ip = target.sandbox.parse::<std::net::IpAddr>().is_ok();
-    let id = Some(target.sandbox.clone()).filter(|id| !id.is_empty() && !is_ip);
-    let link = Link::new(&socket, id, &target.secret);
-    let (pushes, pushed) = unbounded();
-    let work = async {
-        let sandbox = Sandbox::join(&link, target, is_ip).await?;
-        went_live(&sandbox.tape, true);
-        race(sandbox.follow(pushed), sandbox.take_inputs(inputs)).await
-    };
-    race(link.listen(&mut socket, pushes), work).await
 }
 
 fn refused(why: String) -> Stop {
@@ -55,7 +35,7 @@ fn refused(why: String) -> Stop {
 }
 
 impl<'a> Sandbox<'a> {
-    async fn join(link: &'a Link, target: &Target, is_ip: bool) -> Result<Self, Stop> {
+    pub async fn join(link: &'a Link, target: &Target, is_ip: bool) -> Result<Self, Stop> {
         if !target.address.contains("/api/sandbox") {
             TimeoutFuture::new(GREETING_MS).await;
         }
@@ -68,20 +48,23 @@ impl<'a> Sandbox<'a> {
                 .await
                 .map_err(refused)?;
         }
-        let tape = match current_tape() {
-            Some(tape) => tape,
-            None => Self::new_tape(link, ours.clone()).await?,
+        let recording = match current_recording() {
+            Some(recording) => recording,
+            None => Self::new_recording(link, ours.clone()).await?,
         };
         let mut offset = None;
         if ours.is_some() {
-            let (asked, reply) = (tape.now(), link.ask(Command::Subscribe).await.map_err(refused)?);
-            // Never before the tape's end, so that the first frame follows any gap.
-            offset = reply.t.map(|t| f64::midpoint(asked, tape.now()).max(tape.end() + 1.0) - t);
+            let (asked, reply) =
+                (recording.now(), link.ask(Command::Subscribe).await.map_err(refused)?);
+            // Never before the recording's end, so that the first frame follows any gap.
+            offset = reply
+                .t
+                .map(|t| f64::midpoint(asked, recording.now()).max(recording.end() + 1.0) - t);
         }
-        Ok(Self { link, tape, offset, measuring_traffic: Cell::new(false) })
+        Ok(Self { link, recording, offset, measuring_traffic: Cell::new(false) })
     }
 
-    async fn new_tape(link: &Link, screen: Option<Screen>) -> Result<Tape, Stop> {
+    async fn new_recording(link: &Link, screen: Option<Screen>) -> Result<LiveRecording, Stop> {
         let screen = match screen {
             Some(screen) => screen,
             None => {
@@ -94,16 +77,17 @@ impl<'a> Sandbox<'a> {
         };
         let mut header = record::Header::new("Sandbox", &screen.os, screen.resolution);
         header.options = serde_json::json!({ "redraw": true });
-        Tape::of_screen(header).await.map_err(Stop::Refused)
+        LiveRecording::of_screen(header).await.map_err(Stop::Refused)
     }
 
-    /// The tape's time for one that the sandbox told, else the present.
+    /// The recording's time for one that the sandbox told, else the present.
     pub fn time(&self, told: Option<f64>) -> f64 {
-        let t = told.zip(self.offset).map_or_else(|| self.tape.now(), |(t, offset)| t + offset);
+        let t =
+            told.zip(self.offset).map_or_else(|| self.recording.now(), |(t, offset)| t + offset);
         (t.max(0.0) * 10.0).round() / 10.0
     }
 
-    async fn follow(&self, pushed: UnboundedReceiver<Push>) -> Result<Infallible, Stop> {
+    pub async fn follow(&self, pushed: UnboundedReceiver<Push>) -> Result<Infallible, Stop> {
         if self.offset.is_some() {
             race(self.take_pushes(pushed), self.keep_time()).await
         } else {
@@ -113,13 +97,13 @@ impl<'a> Sandbox<'a> {
 
     async fn take_pushes(&self, mut pushed: UnboundedReceiver<Push>) -> Result<Infallible, Stop> {
         // The first frame was painted before we came.
-        let joined = self.tape.end();
+        let joined = self.recording.end();
         let time = |t| self.time(Some(t)).max(joined + 0.1);
         while let Some(push) = pushed.next().await {
             let stored = match push {
                 Push::Frame(bytes) => {
                     PushedFrame::parse(&bytes).map_or(Ok(()), |PushedFrame { t, png }| {
-                        self.tape
+                        self.recording
                             .push_frame(png, record::Frame { t: time(t), ..Default::default() })
                             .map(drop)
                     })
@@ -131,9 +115,9 @@ impl<'a> Sandbox<'a> {
                         tx: Some(out.tx),
                         pending: out.pending,
                     };
-                    self.tape.push(Record::Network(sample))
+                    self.recording.push(Record::Network(sample))
                 }
-                Push::Event(Event::Gap { t }) => self.tape.push(Record::Gap { t: time(t) }),
+                Push::Event(Event::Gap { t }) => self.recording.push(Record::Gap { t: time(t) }),
                 Push::Event(Event::Progress { .. }) => Ok(()),
             };
             stored.map_err(Stop::Refused)?;
@@ -147,7 +131,7 @@ impl<'a> Sandbox<'a> {
             TimeoutFuture::new(HEARTBEAT_MS).await;
             let silent = |_| Stop::Dropped("The sandbox stopped answering.".into());
             let reply = self.link.ask(Command::Ping).await.map_err(silent)?;
-            self.tape.push(Record::end(self.time(reply.t))).map_err(Stop::Refused)?;
+            self.recording.push(Record::end(self.time(reply.t))).map_err(Stop::Refused)?;
         }
     }
 
@@ -160,7 +144,7 @@ impl<'a> Sandbox<'a> {
                 if let Some(why) = failure.as_ref().filter(|_| !is_failing) {
                     let warning =
                         Record::warning(self.time(None), format!("A screenshot failed: {why}"));
-                    self.tape.push(warning).map_err(Stop::Refused)?;
+                    self.recording.push(warning).map_err(Stop::Refused)?;
                 }
                 is_failing = failure.is_some();
             }
@@ -175,40 +159,29 @@ impl<'a> Sandbox<'a> {
         let (rx, tx, pending) = (traffic.rx, Some(traffic.tx), traffic.pending);
         if self.offset.is_none() {
             let sample = record::Network { t: self.time(None), rx, tx, pending };
-            self.tape.push(Record::Network(sample)).map_err(Stop::Refused)?;
+            self.recording.push(Record::Network(sample)).map_err(Stop::Refused)?;
         }
         Ok(Some(Counters { rx, tx, pending }))
     }
 
     /// The inner error is a failed screenshot, which the recording survives.
-    pub async fn look(&self) -> Result<Result<Look, String>, Stop> {
+    pub async fn look(&self) -> Result<Result<Screenshot, String>, Stop> {
         let (png, told) = match self.link.screenshot().await {
             Ok(screenshot) => screenshot,
             Err(why) => return Ok(Err(why)),
         };
         let t = self.time(told);
         let path = match self.offset {
-            Some(_) => self.tape.store(&png),
-            None => {
-                self.tape.push_frame(&png, record::Frame { t, look: true, ..Default::default() })
-            }
+            Some(_) => self.recording.store(&png),
+            None => self
+                .recording
+                .push_frame(&png, record::Frame { t, look: true, ..Default::default() }),
         };
-        Ok(Ok(Look { t, png, path: path.map_err(Stop::Refused)? }))
-    }
-
-    async fn take_inputs(&self, inputs: &mut UnboundedReceiver<Input>) -> Result<Infallible, Stop> {
-        while let Some(input) = inputs.next().await {
-            report(|status| status.queued_inputs = status.queued_inputs.saturating_sub(1));
-            if let Err(why) = perform(self, input).await? {
-                notify(Severity::Error, format!("The sandbox did not take that input: {why}"));
-            }
-            report(|status| status.is_waiting = false);
-        }
-        std::future::pending().await
+        Ok(Ok(Screenshot { t, png, path: path.map_err(Stop::Refused)? }))
     }
 }
 
-pub struct Look {
+pub struct Screenshot {
     pub t: f64,
     pub png: Vec<u8>,
     pub path: String,

@@ -7,7 +7,11 @@ use stillframe_messages::Target;
 use stillframe_session::{Record, record};
 use stillframe_vnc::Error;
 
-use super::{HEARTBEAT_MS, Stop, current_tape, race, tape::Tape, went_live, within};
+use super::{
+    current::{HEARTBEAT_MS, Stop, current_recording, went_live},
+    recording::LiveRecording,
+};
+use crate::browser::timing::{race, within};
 
 const CONNECT_MS: u32 = 20_000;
 
@@ -32,24 +36,24 @@ pub async fn record(target: &Target) -> Result<Infallible, Stop> {
     };
     let connected = within(CONNECT_MS, first_frame).await.unwrap_or(Err(Error::Unreachable));
     let (mut screen, mut viewer) = connected.map_err(stop)?;
-    let tape = match current_tape() {
-        Some(tape) => tape,
-        None => Tape::of_screen(record::Header::new("Desktop", "", screen.size()))
+    let recording = match current_recording() {
+        Some(recording) => recording,
+        None => LiveRecording::of_screen(record::Header::new("Desktop", "", screen.size()))
             .await
             .map_err(Stop::Refused)?,
     };
-    went_live(&tape, false);
+    went_live(&recording, false);
     let frames = async {
         loop {
-            let frame = record::Frame { t: tape.now().round(), ..Default::default() };
-            tape.push_frame(&screen.encode_png(), frame).map_err(Stop::Refused)?;
+            let frame = record::Frame { t: recording.now().round(), ..Default::default() };
+            recording.push_frame(&screen.encode_png(), frame).map_err(Stop::Refused)?;
             screen = viewer.next_frame().await.map_err(stop)?;
         }
     };
     let heartbeat = async {
         loop {
             TimeoutFuture::new(HEARTBEAT_MS).await;
-            tape.push(Record::end(tape.now().round())).map_err(Stop::Refused)?;
+            recording.push(Record::end(recording.now().round())).map_err(Stop::Refused)?;
         }
     };
     race(frames, heartbeat).await

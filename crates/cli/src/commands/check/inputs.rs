@@ -5,54 +5,49 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use stillframe_session::{Disk, Error, Files, Found, find};
+use same_file::Handle;
+use stillframe_session::{Found, Shape, find};
 
 use crate::report::results::{Problem, Results};
 
+#[derive(Default)]
 pub struct Inputs {
-    /// Each with whether the user named it, and not just a folder above it.
-    pub recordings: Vec<(Found, bool)>,
+    pub recordings: Vec<Found>,
     pub shards: Vec<Results>,
-    /// With the paths that led nowhere.
+    /// With the paths that led nowhere, and the videos.
     pub results: Results,
 }
 
 impl Inputs {
-    /// What is named twice counts once.
-    pub fn gather(paths: &[PathBuf]) -> Self {
-        let mut inputs =
-            Self { recordings: Vec::new(), shards: Vec::new(), results: Results::default() };
+    /// What is named twice counts once. `outputs` are the reports that this check will write.
+    pub fn gather(paths: &[PathBuf], outputs: &[&Path]) -> Self {
+        let mut inputs = Self::default();
         let mut seen = HashSet::new();
         let mut is_new = |path: &Path| seen.insert(path.canonicalize().unwrap_or(path.into()));
-        let mut others = Vec::new();
-        for path in paths {
-            let shards = shards_at(path);
-            others.extend(shards.is_empty().then(|| path.clone()));
-            for shard in shards.iter().filter(|shard| is_new(shard)) {
-                match Results::read_shard(shard) {
-                    Ok(results) => inputs.shards.push(results),
-                    Err(error) => inputs.fail(shard.display().to_string(), format!("{error:#}")),
-                }
-            }
-        }
-        let named: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
-        for found in find(&others) {
+        for found in find(paths) {
             match found {
-                Ok(found) => {
-                    let path = PathBuf::from(found.path());
-                    inputs
-                        .recordings
-                        .extend(is_new(&path).then(|| (found, named.contains(&*path))));
-                }
-                Err(error) => {
-                    let (Error::Video { file, .. }
-                    | Error::Several { file, .. }
-                    | Error::Refused { file, .. }) = &error;
-                    inputs.fail(file.clone(), error.to_string());
-                }
+                Ok(found) if !is_new(found.path().as_ref()) => {}
+                Ok(found) => inputs.add(found, outputs),
+                Err(error) => inputs.fail(error.file.clone(), error.to_string()),
             }
         }
         inputs
+    }
+
+    fn add(&mut self, found: Found, outputs: &[&Path]) {
+        match found.recording.shape {
+            Shape::CheckResults if !found.is_named && is_output(found.path().as_ref(), outputs) => {
+            }
+            Shape::CheckResults => match Results::read_shard(&found) {
+                Ok(shard) => self.shards.push(shard),
+                Err(error) => self.fail(found.path(), format!("{error:#}")),
+            },
+            Shape::Video if !found.is_named => {
+                let message = "A video is not judged here. Open it in the inspector.".into();
+                self.results.skipped.push(Problem { path: found.path(), message });
+            }
+            _ => self.recordings.push(found),
+        }
     }
 
     fn fail(&mut self, path: String, message: String) {
@@ -60,20 +55,9 @@ impl Inputs {
     }
 }
 
-/// Results that lie beside recordings are those of an earlier check, and would count them twice.
-fn shards_at(path: &Path) -> Vec<PathBuf> {
-    if !path.is_dir() {
-        return Vec::from_iter(Results::is_shard(path).then(|| path.into()));
-    }
-    let disk = Disk::new(path);
-    let mut names = disk.list().unwrap_or_default();
-    names.retain(|name| name.ends_with(".json"));
-    names.sort();
-    let mut shards: Vec<_> = names.iter().filter_map(|name| disk.locate(name).ok()).collect();
-    shards.retain(|file| Results::is_shard(file));
-    let is_recording = |found: Found| !Results::is_shard(Path::new(&found.path()));
-    if shards.is_empty() || find(&[path.into()]).into_iter().flatten().any(is_recording) {
-        return Vec::new();
-    }
-    shards
+/// A shell makes the file for `> results.json` before the check starts.
+fn is_output(path: &Path, outputs: &[&Path]) -> bool {
+    let mut written =
+        outputs.iter().filter(|it| it.is_file()).map(Handle::from_path).chain([Handle::stdout()]);
+    Handle::from_path(path).is_ok_and(|file| written.any(|it| it.is_ok_and(|it| it == file)))
 }

@@ -48,8 +48,8 @@ fn checked(opened: &[Opened], session: usize, report: LookupReport) -> CheckedLo
         hit: verdict.hit,
         strategy: verdict.strategy,
         miss: verdict.miss,
-        message: verdict.message,
-        risks: verdict.risks,
+        message: verdict.to_string(),
+        risks: verdict.risks.iter().map(Into::into).collect(),
         risky,
         reported,
         open: open_command(

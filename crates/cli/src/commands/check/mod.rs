@@ -7,23 +7,24 @@ mod progress;
 mod waits;
 
 use std::{
-    io::{self, Write},
+    fs,
+    io::Write,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, bail, ensure};
-use stillframe_core::wait::Rule;
+use anyhow::{Context, Result, bail, ensure};
+use stillframe_core::{diagnose::Viewpoint, settings::Rule};
 
 use self::{inputs::Inputs, waits::Judge};
-use super::{
-    Outcome,
-    output::{plain, print_json, save},
-    replay::steps::read_settings,
-};
-use crate::report::{
-    Report, html, junit,
-    limits::{Kind, Limits},
-    markdown, text,
+use super::Exit;
+use crate::{
+    output::{is_special, log, print, print_json, save},
+    recordings::{UnmatchedOverrides, read_settings},
+    report::{
+        Report, html, junit,
+        limits::{Kind, Limits},
+        markdown, text,
+    },
 };
 
 #[derive(clap::Args)]
@@ -95,7 +96,7 @@ impl Files {
         for &path in paths.iter().filter(|path| !is_stdout(path)) {
             let name = path.display();
             ensure!(
-                self.force || !path.exists(),
+                self.force || !path.exists() || is_special(path),
                 "{name} already exists. Choose another name, or pass --force."
             );
         }
@@ -106,13 +107,33 @@ impl Files {
         }
         Ok(paths.into_iter().any(is_stdout))
     }
+
+    /// Writes as many as it can, and gives the errors of the rest.
+    fn write(&self, report: &Report, is_stdout_taken: bool) -> Vec<anyhow::Error> {
+        let to_file = |(path, write): (&Path, Writer)| {
+            if is_stdout(path) {
+                return print(|out| write(report, out));
+            }
+            let folder = path.parent().unwrap_or(path);
+            fs::create_dir_all(folder)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+            save(path, self.force, |file| write(report, file))
+        };
+        let mut results: Vec<_> = self.wanted().into_iter().map(to_file).collect();
+        if self.json {
+            results.push(print_json(report));
+        } else if !is_stdout_taken {
+            results.push(print(|out| Ok(text::write(report, out)?)));
+        }
+        results.into_iter().filter_map(Result::err).collect()
+    }
 }
 
 fn is_stdout(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     let Args { files, limits, .. } = &args;
     let mut settings = read_settings(args.settings.as_deref())?;
     settings.rule = args.rule.unwrap_or(settings.rule);
@@ -121,39 +142,28 @@ pub fn run(args: Args) -> Result<Outcome> {
     settings.validate()?;
     let is_stdout_taken = files.check()?;
 
-    let Inputs { recordings, shards, mut results } = Inputs::gather(&args.paths);
-    let judge = Judge { settings, what_if: args.what_if };
+    let outputs: Vec<_> = files.wanted().into_iter().map(|(path, _)| path).collect();
+    let Inputs { recordings, shards, mut results } = Inputs::gather(&args.paths, &outputs);
+    let viewpoint = if args.what_if { Viewpoint::WhatIf } else { Viewpoint::Recorded };
+    let judge =
+        Judge { settings: &settings, viewpoint, unmatched: UnmatchedOverrides::of(&settings) };
     let opened = judge.all(recordings, &mut results);
+    judge.unmatched.warn();
     lookups::match_all(&opened, &mut results.sessions);
-    shards.into_iter().for_each(|shard| results.merge(shard));
+    results.merge(shards);
     if files.html.is_some() || files.json_file.is_some() {
         key_frames::draw(&opened, &mut results, limits);
     }
-    for error in &results.errors {
-        eprintln!("stillframe: {}", plain(&error.message));
-    }
+    results.errors.iter().for_each(|error| log(&format!("stillframe: {}", error.message)));
 
     let report = Report::new(&results, limits);
-    let mut printed = Ok(());
-    for (path, write) in files.wanted() {
-        if is_stdout(path) {
-            printed = write(&report, &mut io::BufWriter::new(io::stdout()));
-        } else {
-            std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-            save(path, files.force, |file| write(&report, file))?;
-        }
-    }
-    if files.json {
-        printed = print_json(&report);
-    } else if !is_stdout_taken {
-        printed = text::write(&report, &mut io::stdout()).map_err(Into::into);
-    }
-    // A closed pipe ends quietly, but must not turn a failed check into a pass.
-    if report.passed {
-        return printed.map(|()| Outcome::Fine);
-    }
-    match report.breaches.iter().find(|breach| breach.kind == Kind::Unreadable) {
-        Some(breach) => bail!("{}", breach.message),
-        None => Ok(Outcome::Finding),
-    }
+    let mut errors = files.write(&report, is_stdout_taken);
+    let is_error = |kind| matches!(kind, Kind::Unreadable | Kind::Unjudged);
+    let breaches = report.breaches.iter().filter(|breach| is_error(breach.kind));
+    errors.extend(breaches.map(|breach| anyhow::Error::msg(breach.message.clone())));
+    let Some(last) = errors.pop() else {
+        return Ok(if report.passed { Exit::Fine } else { Exit::Finding });
+    };
+    errors.iter().for_each(|error| log(&format!("stillframe: {error:#}")));
+    Err(last)
 }

@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::output::log;
+
 const SECONDS_BETWEEN_LINES: u64 = 2;
 
 pub struct Progress {
@@ -19,16 +21,12 @@ impl Progress {
         Self { bar, lines_due: AtomicU64::new(0) }
     }
 
-    pub fn extend(&self, count: usize) {
-        self.bar.inc_length(count as u64);
-    }
-
     pub fn advance(&self) {
         let bar = &self.bar;
         bar.inc(1);
         let due = bar.elapsed().as_secs() / SECONDS_BETWEEN_LINES;
         if bar.is_hidden() && self.lines_due.fetch_max(due, Ordering::Relaxed) < due {
-            eprintln!("{}: {}/{}", bar.message(), bar.position(), bar.length().unwrap_or(0));
+            log(&format!("{}: {}/{}", bar.message(), bar.position(), bar.length().unwrap_or(0)));
         }
     }
 }

@@ -9,22 +9,27 @@ use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use stillframe_core::{
+    diagnose::{Basis, StepReport, Viewpoint, WaitReport},
     frames::Frames,
+    runs::StepVerdict,
+    settings::Settings,
+    text,
     timeline::{ImageId, Timeline},
-    wait::{Basis, Settings, StepReport, WaitReport, words},
 };
-use stillframe_session::{Error, Found, ranking::Outcome};
+use stillframe_session::{Found, Shape};
 
 use super::progress::Progress;
-use crate::commands::replay::steps::Recording;
-use crate::report::results::{
-    CheckedSession, CheckedWait, KeyFrame, Origin, Problem, Results, open_command,
+use crate::{
+    recordings::{OpenRecording, UnmatchedOverrides},
+    report::results::{
+        CheckedSession, CheckedWait, KeyFrame, Origin, Problem, Results, open_command,
+    },
 };
 
-pub struct Judge {
-    pub settings: Settings,
-    /// Judge the simulated wait, even where the recording shows what happened.
-    pub what_if: bool,
+pub struct Judge<'a> {
+    pub settings: &'a Settings,
+    pub viewpoint: Viewpoint,
+    pub unmatched: UnmatchedOverrides<'a>,
 }
 
 /// What later passes need of a recording, which is closed in between to bound memory.
@@ -34,21 +39,35 @@ pub struct Opened {
     pub outline: Timeline,
 }
 
-enum Judged {
-    Session(Box<(Opened, CheckedSession)>),
-    Unreadable(Problem),
-    Skipped(Problem),
-}
-
-impl Judge {
+impl Judge<'_> {
     /// Fills `results`, and gives one entry for each of its sessions.
-    pub fn all(&self, recordings: Vec<(Found, bool)>, results: &mut Results) -> Vec<Opened> {
+    pub fn all(&self, recordings: Vec<Found>, results: &mut Results) -> Vec<Opened> {
         let progress = Progress::new("Judging waits", recordings.len());
+        let judge = |found: &Found| {
+            let attempt = panic::catch_unwind(AssertUnwindSafe(|| self.recording(found)));
+            progress.advance();
+            attempt.unwrap_or_else(|_| {
+                Err(anyhow!("{}: Stillframe crashed on it. Please report this bug.", found.path()))
+            })
+        };
+        // Recordings differ a lot in length, so cores take them one at a time.
+        let judged: Vec<_> = recordings.par_iter().with_max_len(1).map(judge).collect();
+
         let mut all = Vec::new();
-        for judged in self.each(recordings, &progress) {
+        for (found, judged) in recordings.iter().zip(judged) {
+            let problem = |message| Problem { path: found.path(), message };
+            let is_images = matches!(found.recording.shape, Shape::Screenshots(_));
             match judged {
-                Judged::Session(both) => {
-                    let (opened, mut session) = *both;
+                Ok((opened, session))
+                    if is_images
+                        && session.waits.is_empty()
+                        && opened.outline.lookups.is_empty() =>
+                {
+                    results.skipped.push(problem(
+                        "These images hold no steps, so they are not judged.".into(),
+                    ));
+                }
+                Ok((opened, mut session)) => {
                     let frames = session.waits.iter_mut().flat_map(|wait| &mut wait.key_frames);
                     frames
                         .flat_map(|frame| &mut frame.origin)
@@ -56,49 +75,14 @@ impl Judge {
                     all.push(opened);
                     results.sessions.push(session);
                 }
-                Judged::Unreadable(problem) => results.errors.push(problem),
-                Judged::Skipped(problem) => results.skipped.push(problem),
+                Err(error) => results.errors.push(problem(error.to_string())),
             }
-        }
-        if all.is_empty() && results.errors.is_empty() {
-            // With nothing else to judge, passing over them would pass the check.
-            let named =
-                |Problem { path, message }| Problem { message: format!("{path}: {message}"), path };
-            results.errors.extend(results.skipped.drain(..).map(named));
         }
         all
     }
 
-    fn each(&self, recordings: Vec<(Found, bool)>, progress: &Progress) -> Vec<Judged> {
-        let judge = |(found, is_named): (Found, bool)| {
-            let path = found.path();
-            let problem = |message| Problem { path: path.clone(), message };
-            let crashed =
-                |_| Err(anyhow!("{path}: Stillframe crashed on it. Please report this bug."));
-            let attempt = panic::catch_unwind(AssertUnwindSafe(|| self.recording(&found)));
-            let judged = match attempt.unwrap_or_else(crashed).map_err(anyhow::Error::downcast) {
-                Ok(both) => vec![Judged::Session(Box::new(both))],
-                Err(Ok(Error::Several { recordings, .. })) => {
-                    progress.extend(recordings.len());
-                    let parts = found.parts(recordings).into_iter().map(|part| (part, false));
-                    self.each(parts.collect(), progress)
-                }
-                Err(Ok(Error::Video { .. })) if !is_named => {
-                    let message = "A video is not judged here. Open it in the inspector.";
-                    vec![Judged::Skipped(problem(message.into()))]
-                }
-                Err(Ok(error)) => vec![Judged::Unreadable(problem(error.to_string()))],
-                Err(Err(error)) => vec![Judged::Unreadable(problem(error.to_string()))],
-            };
-            progress.advance();
-            judged
-        };
-        // Recordings differ a lot in length, so cores take them one at a time.
-        recordings.into_par_iter().with_max_len(1).flat_map_iter(judge).collect()
-    }
-
     fn recording(&self, found: &Found) -> Result<(Opened, CheckedSession)> {
-        let recording = Recording::open(found.clone(), None)?;
+        let recording = OpenRecording::open(found.clone(), None)?;
         let timeline = recording.session.timeline();
         let mut checked = CheckedSession {
             path: found.path(),
@@ -113,7 +97,7 @@ impl Judge {
         self.add_waits(&recording, &mut checked)?;
         let pages = recording.session.pages().iter().enumerate();
         for (page, _) in pages.filter(|(_, page)| !page.shown) {
-            match Recording::open(found.clone(), Some(page)) {
+            match OpenRecording::open(found.clone(), Some(page)) {
                 Ok(other) => self.add_waits(&other, &mut checked)?,
                 Err(error) => {
                     checked.warnings.push(format!("Page {} is not judged: {error}", page + 1))
@@ -128,13 +112,14 @@ impl Judge {
         Ok((Opened { found: found.clone(), outline: outline(timeline) }, checked))
     }
 
-    fn add_waits(&self, recording: &Recording, checked: &mut CheckedSession) -> Result<()> {
+    fn add_waits(&self, recording: &OpenRecording, checked: &mut CheckedSession) -> Result<()> {
         let (path, page) = (&checked.path, recording.page);
+        self.unmatched.see(recording.session.timeline());
         let steps = recording.map_steps(&ProgressBar::hidden(), |analyser, timeline, step| {
-            let report = analyser.brief(timeline, step, &self.settings)?;
+            let report = analyser.report(timeline, step, self.settings)?;
             Ok((
                 self.wait(path, page, timeline, &report),
-                faults(analyser.frames(), timeline, step),
+                faults(&analyser.meter.frames, timeline, step),
             ))
         })?;
         let (waits, faults): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
@@ -145,7 +130,7 @@ impl Judge {
         broken.retain(|&image, _| !recording.session.images().is_missing(image));
         if let Some(first) = broken.values().next() {
             let (count, first) =
-                (words::count(broken.len(), "broken image"), first.trim_end_matches('.'));
+                (text::count(broken.len(), "broken image"), first.trim_end_matches('.'));
             checked.warnings.push(format!("It has {count}, starting with {first}."));
         }
         Ok(())
@@ -158,22 +143,19 @@ impl Judge {
         timeline: &Timeline,
         report: &StepReport,
     ) -> CheckedWait {
-        let (wait, outcome) = match self.what_if {
-            true => (&report.what_if, Outcome::of_wait(timeline, report, &report.what_if)),
-            false => (report.headline(), Outcome::of(timeline, report)),
-        };
-        let key_frames = outcome.is_finding().then(|| key_frames(timeline, page, report, wait));
+        let (wait, judged) = (report.wait(self.viewpoint), StepVerdict::of(report, self.viewpoint));
+        let key_frames = judged.is_finding().then(|| key_frames(timeline, page, report, wait));
         let on_page = page.map_or(String::new(), |page| format!("--page {} ", page + 1));
         CheckedWait {
             step: report.step + 1,
             page: page.map(|page| page + 1),
             t: report.t,
-            outcome,
+            judged,
             ready_at: report.ready.at,
             ended_at: wait.ended_ms,
             complete: wait.complete,
-            summary: wait.summary.clone(),
-            cause: wait.cause.clone(),
+            summary: wait.summary.to_string(),
+            cause: wait.cause.map(Into::into),
             open: open_command(&[path], &format!("{on_page}--step {}", report.step + 1)),
             key_frames: key_frames.unwrap_or_default(),
         }
@@ -208,13 +190,13 @@ fn key_frames(
         (-1.0, "Before the action".into(), timeline.baseline(&timeline.actions[report.step]), None),
         (
             wait.ended_ms,
-            format!("{ending} at {}", words::ms(wait.ended_ms)),
+            format!("{ending} at {}", text::ms(wait.ended_ms)),
             seen.or(at(wait.ended_ms)),
             region,
         ),
     ];
     if let Some(ready) = report.ready.at.or(report.ready.latest) {
-        moments.push((ready, report.ready.text.clone(), at(ready), None));
+        moments.push((ready, report.ready.to_string(), at(ready), None));
     }
     moments.sort_by(|a, b| a.0.total_cmp(&b.0));
     let frames = moments.into_iter().filter_map(|(ms, caption, image, region)| {

@@ -1,24 +1,26 @@
 //! A replay, written for people.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use stillframe_core::{
+    diagnose::{Basis, Verdict, WaitReport},
+    text::{checks, conditions, count, ms, whole},
     timeline::Timeline,
-    wait::{
-        Basis, Fragility, Verdict, WaitReport,
-        words::{count, ms, whole},
-    },
+    tune::Fragility,
 };
 
-use super::Replay;
-use crate::commands::output::plain;
+use super::replayed::Replayed;
+use crate::output::{paragraph, plain};
 
-const WIDTH: usize = 100;
 const INDENT: &str = "      ";
 
 /// Each step has a replay for each latency.
-pub fn print(timeline: &Timeline, steps: &[Vec<Replay>]) -> io::Result<()> {
-    let out = &mut BufWriter::new(io::stdout().lock());
+pub fn write(
+    out: &mut dyn Write,
+    timeline: &Timeline,
+    steps: &[Vec<Replayed>],
+    with_polls: bool,
+) -> io::Result<()> {
     let (frames, seconds) = (count(timeline.frames.len(), "frame"), timeline.end / 1000.0);
     let name = plain(&timeline.name);
     writeln!(out, "{name}: {}, {frames}, {seconds:.1} s", count(steps.len(), "step"))?;
@@ -26,61 +28,57 @@ pub fn print(timeline: &Timeline, steps: &[Vec<Replay>]) -> io::Result<()> {
         paragraph(out, "  ", &format!("note: {}", warning.message))?;
     }
     for replays in steps {
-        step(out, replays)?;
+        step(out, replays, with_polls)?;
     }
-    writeln!(out, "\n{}", totals(steps))?;
-    out.flush()
+    writeln!(out, "\n{}", totals(steps))
 }
 
-fn step(out: &mut impl Write, replays: &[Replay]) -> io::Result<()> {
+fn step(out: &mut dyn Write, replays: &[Replayed], with_polls: bool) -> io::Result<()> {
     let report = &replays[0].report;
-    let location = report.location.as_ref().map_or(String::new(), |at| format!(" ({at})"));
-    let heading = format!("{}. {}{location}", report.step + 1, report.title());
+    let location = report.id.location.as_ref().map_or(String::new(), |at| format!(" ({at})"));
+    let heading = format!("{}. {}{location}", report.step + 1, report.id.title());
     writeln!(out, "\n{}", plain(&heading))?;
-    let mut facts = format!("At {:.1} s. {}.", report.t / 1000.0, report.ready.text);
+    let mut facts = format!("At {:.1} s. {}.", report.t / 1000.0, report.ready);
     if !report.ambient.is_empty() {
         let ambient = report.ambient.iter().map(|ambient| {
             let region = ambient.region;
-            format!("{} at {},{} ({})", region.size(), region.x, region.y, ambient.label)
+            format!("{} at {},{} ({})", region.size(), region.x, region.y, ambient.kind)
         });
         facts += &format!(" Left out: {}.", ambient.collect::<Vec<_>>().join(", "));
     }
     paragraph(out, "   ", &facts)?;
-    if let Some(actual) = &report.actual {
-        wait(out, actual)?;
-    }
-    for replay in replays.iter().filter(|replay| replay.wait().basis == Basis::Simulated) {
-        wait(out, replay.wait())?;
+    let simulated =
+        replays.iter().map(Replayed::with_polls).filter(|it| it.basis == Basis::Simulated);
+    for shown in report.actual().into_iter().chain(simulated) {
+        wait(out, shown)?;
+        if with_polls {
+            polls(out, shown)?;
+        }
     }
     replays[0].fragility.as_ref().map_or(Ok(()), |map| fragility(out, map))
 }
 
-fn wait(out: &mut impl Write, wait: &WaitReport) -> io::Result<()> {
-    let checks = match (wait.screen, wait.network) {
-        (true, true) => "screen and network",
-        (true, false) => "screen",
-        (false, true) => "network",
-        (false, false) => "no checks",
-    };
-    let rule = wait.rule.map_or("no wait".into(), |rule| format!("{rule}, {checks}"));
+fn wait(out: &mut dyn Write, wait: &WaitReport) -> io::Result<()> {
+    let checks = checks(wait.checks_screen(), wait.checks_network());
+    let rule = wait.rule().map_or("no wait".into(), |rule| format!("{rule}, {checks}"));
     let latency =
         wait.latency_ms.map_or(String::new(), |latency| format!(", latency {}", ms(latency)));
     let basis = if wait.basis == Basis::Simulated { "what if" } else { "as recorded" };
     writeln!(out, "   {}  {basis}: {rule}{latency}", wait.verdict.name().to_uppercase())?;
-    let mut text = wait.summary.clone();
+    let mut text = wait.summary.to_string();
     if let Some(cause) = &wait.cause {
-        text += &format!(" {}", cause.message);
+        text += &format!(" {cause}");
         text.extend(cause.region.map(|at| format!(" See {} at {},{}.", at.size(), at.x, at.y)));
     }
     paragraph(out, INDENT, &text)?;
-    for disagreement in &wait.disagreements {
-        paragraph(out, INDENT, disagreement)?;
-    }
-    for (index, poll) in
-        wait.polls.iter().enumerate().filter(|(_, poll)| !poll.conditions.is_empty())
-    {
-        writeln!(out, "{INDENT}Poll {} at {}", index + 1, ms(poll.status.elapsed))?;
-        for condition in &poll.conditions {
+    wait.disagreements.iter().try_for_each(|it| paragraph(out, INDENT, &it.to_string()))
+}
+
+fn polls(out: &mut dyn Write, wait: &WaitReport) -> io::Result<()> {
+    let Some(plan) = &wait.plan else { return Ok(()) };
+    for (number, poll) in (1..).zip(&wait.polls) {
+        writeln!(out, "{INDENT}Poll {number} at {}", ms(poll.status.elapsed))?;
+        for condition in conditions(poll, plan) {
             let mark = if condition.met { "yes" } else { "no" };
             writeln!(out, "{INDENT}  {mark:3} {:18} {}", condition.label, condition.detail)?;
         }
@@ -88,7 +86,7 @@ fn wait(out: &mut impl Write, wait: &WaitReport) -> io::Result<()> {
     Ok(())
 }
 
-fn fragility(out: &mut impl Write, map: &Fragility) -> io::Result<()> {
+fn fragility(out: &mut dyn Write, map: &Fragility) -> io::Result<()> {
     writeln!(out, "   {}", map.margin)?;
     let delays = map.delays.iter().map(|&delay| format!("{:>7}", whole(delay)));
     writeln!(out, "{INDENT}{:>15}{}", "delay, ms:", delays.collect::<String>())?;
@@ -104,20 +102,18 @@ fn fragility(out: &mut impl Write, map: &Fragility) -> io::Result<()> {
     Ok(())
 }
 
-fn totals(steps: &[Vec<Replay>]) -> String {
-    let mut verdicts: Vec<Verdict> =
-        steps.iter().flatten().map(|replay| replay.judged().verdict).collect();
-    if verdicts.is_empty() {
+fn totals(steps: &[Vec<Replayed>]) -> String {
+    if steps.is_empty() {
         return "The recording has no actions. Open it in the inspector to add steps.".into();
+    }
+    let mut verdicts: Vec<Verdict> = steps.iter().flatten().filter_map(Replayed::verdict).collect();
+    if verdicts.is_empty() {
+        return "The test did not wait, and did nothing afterwards, so there is only a what-if."
+            .into();
     }
     verdicts.sort_by_key(|verdict| (std::cmp::Reverse(verdict.severity()), verdict.name()));
     let kinds = verdicts
         .chunk_by(|a, b| a == b)
         .map(|same| format!("{} {}", whole(same.len() as f64), same[0]));
     format!("{}: {}", count(verdicts.len(), "wait"), kinds.collect::<Vec<_>>().join(", "))
-}
-
-pub fn paragraph(out: &mut impl Write, indent: &str, text: &str) -> io::Result<()> {
-    let options = textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent);
-    writeln!(out, "{}", textwrap::fill(&plain(text), options))
 }

@@ -1,22 +1,22 @@
 //! Early returns against time wasted, for every setting that the search tried.
 
-use stillframe_core::wait::{Candidate, Tuning};
-use stillframe_messages::Study;
+use stillframe_core::text::{count, whole};
+use stillframe_core::tune::{Candidate, Tuning};
+use stillframe_messages::Job;
 use yew::{Html, html};
 
 use super::plot::{self, Scale};
 use crate::{
-    app::act,
-    format,
-    model::{Model, axis::round_up, recording::Recording},
+    model::{Model, axis::round_up, session::ShownSession},
+    store::act,
     view::{
         icons::Icon,
         widgets::{self, Click, button, callout, note, toggle},
     },
 };
 
-pub fn section(model: &Model, recording: &Recording) -> Html {
-    let is_asked = matches!(model.study, Some(Study::Tune { .. }));
+pub fn section(model: &Model, recording: &ShownSession) -> Html {
+    let is_asked = matches!(model.job, Some(Job::Tune { .. }));
     let runs = model.tunable_runs().count();
     let scope = (runs > 1).then(|| {
         let label = format!("Fit to {runs} runs");
@@ -59,20 +59,19 @@ fn apply(candidate: &Candidate) -> Click {
 
 fn results(model: &Model, tuning: &Tuning) -> Html {
     let choice = |title: &'static str, candidate: &Candidate| {
-        let needs = if candidate.needs_waiter {
+        let needs = if candidate.settings.needs_waiter() {
             "Needs Stillframe's waiter."
         } else {
             "TestDriver takes it today."
         };
         html! {
             <button class="choice" aria-pressed={(candidate.settings == model.tuning.settings).to_string()} onclick={apply(candidate)}>
-                <span><b>{title}{": "}</b>{&candidate.label}</span>
-                <span class="note">{&candidate.score.text}{". "}{needs}</span>
+                <span><b>{title}{": "}</b>{candidate.label()}</span>
+                <span class="note">{candidate.score.to_string()}{". "}{needs}</span>
             </button>
         }
     };
-    let latencies: Vec<_> =
-        tuning.latencies.iter().map(|&latency| format::grouped(latency)).collect();
+    let latencies: Vec<_> = tuning.latencies.iter().map(|&latency| whole(latency)).collect();
     html! {<>
         {choice("Best", &tuning.candidates[tuning.best])}
         if tuning.best_today != tuning.best {
@@ -86,8 +85,8 @@ fn results(model: &Model, tuning: &Tuning) -> Html {
         }
         {trade_offs(model, tuning)}
         {plot::legend(&[("info", "needs the waiter"), ("warn", "TestDriver today"), ("bad", "where you started")])}
-        {note(&format!("{}, at {} ms a screenshot. The line joins the best trade-offs; click a point to apply it.", format::count(tuning.runs, "run"), latencies.join(", ")))}
-        {tuning.held_out.as_ref().map(|held_out| callout("info", Icon::INFO, &held_out.text))}
+        {note(&format!("{}, at {} ms a screenshot. The line joins the best trade-offs; click a point to apply it.", count(tuning.runs, "run"), latencies.join(", ")))}
+        {tuning.held_out.as_ref().map(|held_out| callout("info", Icon::INFO, &held_out.to_string()))}
     </>}
 }
 
@@ -102,9 +101,7 @@ fn trade_offs(model: &Model, tuning: &Tuning) -> Html {
         steps(most(|it| it.score.early.into()), early_step),
     );
     let ticks = |count: f64, step: f64| {
-        (0..=count as u32)
-            .map(|n| (f64::from(n) / count, format::grouped(f64::from(n) * step)))
-            .collect()
+        (0..=count as u32).map(|n| (f64::from(n) / count, whole(f64::from(n) * step))).collect()
     };
     let place = |it: &Candidate| {
         (
@@ -121,21 +118,21 @@ fn trade_offs(model: &Model, tuning: &Tuning) -> Html {
     let points = order.into_iter().map(|(index, candidate)| {
         let tone = if index == 0 {
             "bad"
-        } else if candidate.needs_waiter {
+        } else if candidate.settings.needs_waiter() {
             "info"
         } else {
             "warn"
         };
         let class = match candidate.settings == model.tuning.settings {
             true => "chosen",
-            false if candidate.on_front || index == 0 || !candidate.needs_waiter => "",
+            false if candidate.on_front || index == 0 || !candidate.settings.needs_waiter() => "",
             false => "faint",
         };
         plot::point(
             place(candidate),
             tone,
             class,
-            format!("{}. {}", candidate.label, candidate.score.text),
+            format!("{}. {}", candidate.label(), candidate.score),
             apply(candidate),
         )
     });

@@ -1,16 +1,16 @@
 //! How near a wait is to going wrong.
 
-use stillframe_core::wait::FragilityCell;
+use stillframe_core::{text, tune::FragilityCell};
 use yew::{Html, html};
 
 use crate::{
-    app::act,
     format,
-    model::{Model, recording::Recording},
+    model::{Model, session::ShownSession},
+    store::act,
     view::widgets::{self, Mark, note},
 };
 
-pub fn section(model: &Model, recording: &Recording, step: usize) -> Html {
+pub fn section(model: &Model, recording: &ShownSession, step: usize) -> Html {
     let Some((_, map)) = recording.fragility.as_ref().filter(|(of, _)| *of == step) else {
         return widgets::section(
             "Fragility",
@@ -48,8 +48,8 @@ pub fn section(model: &Model, recording: &Recording, step: usize) -> Html {
     widgets::section(
         "Fragility",
         html! {<>
-            <p>{&map.margin}</p>
-            {odds.map(|(_, odds)| html! { <p>{&odds.text}</p> })}
+            <p>{map.margin.to_string()}</p>
+            {odds.map(|(_, odds)| html! { <p>{text::odds(odds, model.tuning.viewpoint())}</p> })}
             <div class="fragility" style={format!("grid-template-columns:auto repeat({},minmax(0,1fr))", map.delays.len())}>
                 <span class="side">{"seconds"}</span>
                 {for map.delays.iter().map(|&delay| html! { <span>{signed(delay, 1000.0).replace("0.", ".")}</span> })}

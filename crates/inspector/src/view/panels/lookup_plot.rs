@@ -2,16 +2,19 @@
 
 use std::rc::Rc;
 
-use stillframe_core::cache::{Measurement, Thresholds};
+use stillframe_core::{
+    cache::{ClientAdvice, Measurement, Thresholds},
+    text::code::for_cached_client,
+};
 use web_sys::PointerEvent;
 use yew::{Html, classes, html};
 
 use super::plot::{self, Scale};
 use crate::{
-    app::{act, drag, on},
     browser::box_around,
     format,
-    model::{Model, Selection, recording::Recording},
+    model::{Model, Selection, session::ShownSession},
+    store::{act, drag, on},
     view::{
         icons::Icon,
         widgets::{self, Mark, Slider, button, code, facts, note},
@@ -49,7 +52,7 @@ fn place(measured: &Measurement) -> (f64, f64) {
     )
 }
 
-pub fn section(model: &Model, recording: &Recording) -> Html {
+pub fn section(model: &Model, recording: &ShownSession) -> Html {
     let lookups = recording.lookups.iter().filter_map(|lookup| {
         Some((lookup, lookup.measurement.as_ref()?, model.cache.verdict(lookup)))
     });
@@ -123,7 +126,7 @@ pub fn section(model: &Model, recording: &Recording) -> Html {
             {screen_slider.html(Rc::new(|model, x| model.cache.screen_threshold = Some(share_from_x(x))))}
             {element_slider.html(Rc::new(|model, score| model.cache.element_threshold = Some(score)))}
             if model.cache.is_changed() {
-                {code(model, &format!("cache: {{ thresholds: {{\n  find: {{ screen: {screen}, element: {element} }},\n  assert: {screen},\n}} }},"))}
+                {code(model, &for_cached_client(&ClientAdvice { find: Thresholds { screen, element }, assert: screen }))}
                 <div>{button("small", Icon::UNDO, "Back to the test's own", act(|model| (model.cache.screen_threshold, model.cache.element_threshold) = (None, None)))}</div>
             }
         </>},

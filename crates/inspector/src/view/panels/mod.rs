@@ -4,6 +4,7 @@ mod autotune;
 mod cache;
 mod fragility;
 mod lookup_plot;
+mod lookup_verdict;
 mod playground;
 mod plot;
 mod runs;
@@ -13,9 +14,9 @@ mod why;
 use yew::{Html, html};
 
 use super::widgets::switch;
-use crate::model::{Model, Panel, recording::Recording};
+use crate::model::{Model, Panel, session::ShownSession};
 
-pub fn panel(model: &Model, recording: &Recording) -> Html {
+pub fn panel(model: &Model, recording: &ShownSession) -> Html {
     let body = match model.panel {
         Panel::Why => why::panel(model, recording),
         Panel::Tune => tune::panel(model, recording),

@@ -3,11 +3,11 @@
 use stillframe_core::cache::Thresholds;
 use yew::{Html, html};
 
-use super::cache::explanation;
+use super::lookup_verdict::explanation;
 use crate::{
-    app::act,
     format,
     model::{Model, cache::Trial, stage::Tool},
+    store::act,
     view::{
         dialogs::pick,
         icons::Icon,
@@ -53,7 +53,7 @@ pub fn trial(model: &Model, trial: &Trial) -> Html {
 
 /// The score in place keeps up with every frame, while the whole search waits for a still one.
 fn score_chart(model: &Model, trial: &Trial, threshold: f64) -> Option<Html> {
-    let now = model.stage.facts.sighting.as_ref().filter(|_| trial.element.is_some())?.score_at_box;
+    let now = model.stage.facts.score_at_box.filter(|_| trial.element.is_some())?;
     let y = |score: f64| 38.0 - score.clamp(0.0, 1.0) * 36.0;
     let step = 320.0 / (trial.scores.len().max(2) - 1) as f64;
     let points: Vec<_> = trial

@@ -1,14 +1,15 @@
 //! Several runs at once: two compared, and the steps of all ranked.
 
-use stillframe_core::wait::StepPair;
-use stillframe_messages::{Comparison, Key, Study};
-use stillframe_session::ranking::RankedStep;
+use stillframe_core::runs::RankedStep;
+use stillframe_core::runs::StepPair;
+use stillframe_core::text::count;
+use stillframe_messages::{Comparison, Job, Key};
 use yew::{Html, classes, html};
 
 use crate::{
-    app::act,
     format,
-    model::{Dialog, Model, Panel, Selection, recording::Recording},
+    model::{Dialog, Model, Panel, Selection, session::ShownSession},
+    store::act,
     view::{
         header::session_title,
         icons::Icon,
@@ -18,7 +19,7 @@ use crate::{
 
 const MOST_ROWS: usize = 200;
 
-pub fn panel(model: &Model, recording: &Recording) -> Html {
+pub fn panel(model: &Model, recording: &ShownSession) -> Html {
     if model.library.len() < 2 {
         let open =
             button("", Icon::FOLDER, "Open more", act(|model| model.dialog = Some(Dialog::Open)));
@@ -29,7 +30,7 @@ pub fn panel(model: &Model, recording: &Recording) -> Html {
         );
     }
     let others = model.library.iter().filter(|listing| listing.key != recording.key);
-    let asked = if let Some(Study::Compare(other)) = &model.study { Some(other) } else { None };
+    let asked = if let Some(Job::Compare(other)) = &model.job { Some(other) } else { None };
     let compared = asked.or(recording.comparison.as_ref().map(|comparison| &comparison.other));
     let chosen = others
         .clone()
@@ -43,7 +44,7 @@ pub fn panel(model: &Model, recording: &Recording) -> Html {
             {select("Run to compare with", names.collect(), chosen, compare_with)}
             {recording.comparison.as_ref().map(|it| comparison(recording, it))}
         </>})}
-        {section(&format!("Worst steps of {}", format::count(model.library.len(), "run")), match &recording.ranking {
+        {section(&format!("Worst steps of {}", count(model.library.len(), "run")), match &recording.ranking {
             Some((keys, steps)) => html! {<>{for steps.iter().take(MOST_ROWS).map(|step| ranked(keys, step))}</>},
             None => note("Judging every step of every run…"),
         })}
@@ -52,40 +53,40 @@ pub fn panel(model: &Model, recording: &Recording) -> Html {
 
 fn compare_with(model: &mut Model, choice: usize) {
     let mut others = model.library.iter().filter(|listing| Some(&listing.key) != model.key());
-    let study = choice
+    let job = choice
         .checked_sub(1)
         .and_then(|place| others.nth(place))
-        .map(|other| Study::Compare(other.key.clone()));
-    model.ask(study);
+        .map(|other| Job::Compare(other.key.clone()));
+    model.ask(job);
     if let Some(recording) = &mut model.recording {
         (recording.comparison, recording.revision) = (None, recording.revision + 1);
     }
 }
 
-fn comparison(recording: &Recording, comparison: &Comparison) -> Html {
+fn comparison(recording: &ShownSession, comparison: &Comparison) -> Html {
     let row = |(index, pair): (usize, &StepPair)| {
         let own = pair
             .first
             .and_then(|step| recording.result(step))
             .map(|it| it.before.as_ref().unwrap_or(&it.shown));
-        let badge = |outcome: Option<&stillframe_messages::Outcome>| {
-            outcome.map_or(html! {{"–"}}, |it| Mark::of_wait(it.verdict).badge())
+        let badge = |wait: Option<&stillframe_messages::WaitRow>| {
+            wait.map_or(html! {{"–"}}, |it| Mark::of_wait(it.verdict).badge())
         };
         let step = pair.first;
         html! {
             <button class={classes!("choice", (comparison.runs.parting == Some(index)).then_some("parting"))}
                 onclick={act(move |model| step.into_iter().for_each(|step| model.choose(Selection::Step(step))))}>
                 <span class="row">
-                    <span class="grow clip">{&pair.title}</span>
-                    {badge(own)}<span class="note">{"vs"}</span>{badge(pair.second.and_then(|step| comparison.outcomes.get(step)))}
+                    <span class="grow clip">{pair.id.title()}</span>
+                    {badge(own)}<span class="note">{"vs"}</span>{badge(pair.second.and_then(|step| comparison.waits.get(step)))}
                 </span>
-                {pair.difference.as_ref().map(|difference| html! { <span class="note">{difference}</span> })}
+                {pair.difference.as_ref().map(|difference| html! { <span class="note">{difference.to_string()}</span> })}
             </button>
         }
     };
     let first = comparison.runs.parting.unwrap_or(0).saturating_sub(MOST_ROWS / 2);
     html! {<>
-        <p class="lead">{&comparison.runs.text}</p>
+        <p class="lead">{comparison.runs.to_string()}</p>
         {note("This run is the first. The other's diffs and traffic lie in grey on the timeline, step on step.")}
         {for comparison.runs.pairs.iter().enumerate().skip(first).take(MOST_ROWS).map(row)}
     </>}
@@ -105,7 +106,7 @@ fn ranked(keys: &[Key], step: &RankedStep) -> Html {
         .map(|(count, word)| format!("{word} in {count} of {}", step.runs))
         .collect();
     parts.push(format!("{} wasted", format::duration(step.wasted_ms)));
-    parts.extend((step.what_ifs > 0).then(|| format::count(step.what_ifs, "what-if")));
+    parts.extend((step.what_ifs > 0).then(|| count(step.what_ifs, "what-if")));
     let onclick = act(move |model| {
         if let Some((key, step)) = worst.clone() {
             model.show_session(key);

@@ -1,17 +1,21 @@
 //! The wait's settings, what they do to the verdicts, and their code.
 
 use std::rc::Rc;
+use stillframe_core::text::{count, whole};
 
-use stillframe_core::wait::{Rule, Settings, Verdict};
-use stillframe_messages::Outcome;
+use stillframe_core::{
+    diagnose::Verdict,
+    settings::{Rule, Settings},
+};
+use stillframe_messages::WaitRow;
 use web_sys::{Event, HtmlInputElement};
 use yew::{Html, TargetCast, html};
 
 use super::autotune;
 use crate::{
-    app::{act, on},
     format,
-    model::{Model, recording::Recording, stage::Tool},
+    model::{Model, session::ShownSession, stage::Tool},
+    store::{act, on},
     view::{
         icons::Icon,
         steps::figure,
@@ -237,7 +241,7 @@ fn dials(model: &Model, dials: &[Dial]) -> Html {
     let defaults = Settings::default();
     let sliders = dials.iter().map(|&Dial { label, unit, range, step, get, set, meaning }| {
         let value = get(&model.tuning.settings);
-        let number = if step < 1.0 { format::trimmed(value, 3) } else { format::grouped(value) };
+        let number = if step < 1.0 { format::trimmed(value, 3) } else { whole(value) };
         let slider = Slider {
             label,
             meaning,
@@ -252,7 +256,7 @@ fn dials(model: &Model, dials: &[Dial]) -> Html {
     html! {<>{for sliders}</>}
 }
 
-pub fn panel(model: &Model, recording: &Recording) -> Html {
+pub fn panel(model: &Model, recording: &ShownSession) -> Html {
     let settings = &model.tuning.settings;
     let (main, more) = if settings.rule == Rule::Steady {
         (STEADY, STEADY_MORE)
@@ -267,14 +271,14 @@ pub fn panel(model: &Model, recording: &Recording) -> Html {
         {section("Rule", html! {<>
             {switch("segments", "Rule", &rules, settings.rule, |model, rule| model.tuning.change(|it| it.rule = rule))}
             <div class="row checkboxes">
-                {checkbox("Watch the screen", settings.screen.or(what_if.map(|it| it.screen)).unwrap_or(true), |it, on| it.screen = Some(on))}
-                {checkbox("Watch the network", settings.network.or(what_if.map(|it| it.network)).unwrap_or(false), |it, on| it.network = Some(on))}
+                {checkbox("Watch the screen", settings.screen.or(what_if.map(|it| it.checks_screen())).unwrap_or(true), |it, on| it.screen = Some(on))}
+                {checkbox("Watch the network", settings.network.or(what_if.map(|it| it.checks_network())).unwrap_or(false), |it, on| it.network = Some(on))}
             </div>
             {dials(model, main)}
             <details><summary>{"More"}</summary><div>{dials(model, more)}</div></details>
             if !settings.steps.is_empty() {
                 <div class="row">
-                    <span class="grow muted">{format::count(settings.steps.len(), "step")}{" with settings of their own"}</span>
+                    <span class="grow muted">{count(settings.steps.len(), "step")}{" with settings of their own"}</span>
                     {icon_button(Icon::CROSS, "Clear the steps' own settings", act(|model| model.tuning.change(|it| it.steps.clear())))}
                 </div>
             }
@@ -295,9 +299,9 @@ fn checkbox(label: &'static str, checked: bool, set: fn(&mut Settings, bool)) ->
 }
 
 /// Stays in sight, so that every drag shows its effect beside the result before.
-fn effect(model: &Model, recording: &Recording) -> Html {
+fn effect(model: &Model, recording: &ShownSession) -> Html {
     let results = || recording.results.iter().flatten();
-    let tally = |measure: fn(&Outcome) -> f64, text: fn(f64) -> String| {
+    let tally = |measure: fn(&WaitRow) -> f64, text: fn(f64) -> String| {
         let after: f64 = results().map(|result| measure(&result.shown)).sum();
         let before: f64 =
             results().map(|result| measure(result.before.as_ref().unwrap_or(&result.shown))).sum();
@@ -311,12 +315,12 @@ fn effect(model: &Model, recording: &Recording) -> Html {
         (
             "Early",
             "Waits that end before the screen is ready",
-            tally(|it| (it.verdict == Verdict::Early).into(), format::grouped),
+            tally(|it| (it.verdict == Verdict::Early).into(), whole),
         ),
         (
             "Timed out",
             "Waits that run to their timeout",
-            tally(|it| it.verdict.is_timeout().into(), format::grouped),
+            tally(|it| it.verdict.is_timeout().into(), whole),
         ),
         (
             "Wasted",
@@ -369,7 +373,7 @@ fn ignore_regions(model: &Model) -> Html {
     </>}
 }
 
-fn export(model: &Model, recording: &Recording) -> Html {
+fn export(model: &Model, recording: &ShownSession) -> Html {
     let group = |title, needs_waiter: bool| {
         let mut snippets =
             recording.code.iter().filter(|snippet| snippet.needs_waiter == needs_waiter).peekable();

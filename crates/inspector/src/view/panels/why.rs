@@ -1,21 +1,26 @@
 //! What happened in the selected step, and why.
 
-use stillframe_core::wait::{Basis, StepReport, WaitPoll, WaitReport};
+use stillframe_core::text::{count, whole};
+use stillframe_core::{
+    diagnose::{Basis, StepReport, WaitReport},
+    rule::{Plan, WaitPoll},
+    text,
+};
 use stillframe_messages::Edit;
 use yew::{Html, classes, html};
 
 use super::fragility;
 use crate::{
-    app::act,
     format,
-    model::{Model, Panel, recording::Recording},
+    model::{Model, Panel, session::ShownSession},
+    store::act,
     view::{
         icons::Icon,
         widgets::{Mark, button, callout, empty, facts, note, section, toggle},
     },
 };
 
-pub fn panel(model: &Model, recording: &Recording) -> Html {
+pub fn panel(model: &Model, recording: &ShownSession) -> Html {
     let explanation = match (model.report().zip(model.shown_wait()), model.step()) {
         (Some((report, wait)), _) => html! {<>
             {if model.is_waiting(report.step) { running(report) } else { verdict(model, report, wait) }}
@@ -47,13 +52,8 @@ pub fn panel(model: &Model, recording: &Recording) -> Html {
 }
 
 fn basis(wait: &WaitReport) -> String {
-    let rule = wait.rule.map(|rule| format!("the {rule} rule")).unwrap_or_default();
-    let checks = match (wait.screen, wait.network) {
-        (true, true) => "screen and network",
-        (true, false) => "screen only",
-        (false, true) => "network only",
-        (false, false) => "no checks",
-    };
+    let rule = wait.rule().map(|rule| format!("the {rule} rule")).unwrap_or_default();
+    let checks = text::checks(wait.checks_screen(), wait.checks_network());
     let latency = wait
         .latency_ms
         .map(|ms| format!(", {} a screenshot", format::duration(ms)))
@@ -69,12 +69,12 @@ fn basis(wait: &WaitReport) -> String {
 }
 
 fn title(report: &StepReport, mark: Mark) -> Html {
-    html! { <div class="row">{mark.badge()}<span class="grow clip muted" title={report.location.clone()}>{report.title()}</span></div> }
+    html! { <div class="row">{mark.badge()}<span class="grow clip muted" title={report.id.location.clone()}>{report.id.title()}</span></div> }
 }
 
 fn running(report: &StepReport) -> Html {
-    let polls = report.actual.as_ref().map_or(0, |wait| wait.polls.len());
-    let headline = format!("Waiting: {} so far.", format::count(polls, "poll"));
+    let polls = report.actual().map_or(0, |wait| wait.polls.len());
+    let headline = format!("Waiting: {} so far.", count(polls, "poll"));
     section("", html! {<>{title(report, Mark::WAITING)}<p class="headline">{headline}</p></>})
 }
 
@@ -82,7 +82,7 @@ fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
     let ready = match (report.ready.at, report.ready.latest) {
         (Some(at), _) if report.ready.doubt.is_none() => format::duration(at),
         (_, Some(latest)) => {
-            format!("{}–{}", format::grouped(report.ready.earliest), format::duration(latest))
+            format!("{}–{}", whole(report.ready.earliest), format::duration(latest))
         }
         _ => format!("after {}", format::duration(report.ready.earliest)),
     };
@@ -117,14 +117,14 @@ fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
         "",
         html! {<>
             {title(report, Mark::of_wait(wait.verdict))}
-            <p class="headline">{&wait.summary}</p>
-            {wait.cause.as_ref().map(|cause| html! { <p>{&cause.message}</p> })}
+            <p class="headline">{wait.summary.to_string()}</p>
+            {wait.cause.as_ref().map(|cause| html! { <p>{cause.to_string()}</p> })}
             {facts(&numbers)}
-            {report.ready.doubt.as_deref().map(|doubt| callout("neutral", Icon::QUESTION, doubt))}
-            {for wait.disagreements.iter().map(|text| callout("warn", Icon::ALERT, text))}
+            {report.ready.doubt.map(|doubt| callout("neutral", Icon::QUESTION, &doubt.to_string()))}
+            {for wait.disagreements.iter().map(|it| callout("warn", Icon::ALERT, &it.to_string()))}
             {failure.map(|text| callout("bad", Icon::CROSS, &text))}
             <div class="row">
-                <p class="note grow">{basis(wait)}{report.location.as_ref().map(|at| html! {<>{" "}<code>{at}</code></>})}</p>
+                <p class="note grow">{basis(wait)}{report.id.location.as_ref().map(|at| html! {<>{" "}<code>{at}</code></>})}</p>
                 if wait.verdict.is_finding() {
                     {button("primary", Icon::FORWARD, "Find a fix", act(|model| {
                         model.panel = Panel::Tune;
@@ -138,7 +138,7 @@ fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
 
 /// Beside a what-if, what really happened; beside a step with no wait, the what-if.
 fn other_wait(model: &Model, report: &StepReport) -> Html {
-    let (heading, wait) = match &report.actual {
+    let (heading, wait) = match report.actual() {
         Some(actual) if model.tuning.is_changed() => ("What really happened", actual),
         Some(actual) if actual.basis == Basis::NextCommand => ("If it had waited", &report.what_if),
         _ => return html! {},
@@ -146,19 +146,19 @@ fn other_wait(model: &Model, report: &StepReport) -> Html {
     section(
         heading,
         html! {<>
-            <p>{Mark::of_wait(wait.verdict).badge()}{" "}{&wait.summary}</p>
+            <p>{Mark::of_wait(wait.verdict).badge()}{" "}{wait.summary.to_string()}</p>
             {note(&basis(wait))}
         </>},
     )
 }
 
-fn conditions(poll: &WaitPoll) -> Html {
-    let rows = poll.conditions.iter().map(|condition| {
+fn conditions(poll: &WaitPoll, plan: &Plan) -> Html {
+    let rows = text::conditions(poll, plan).into_iter().map(|condition| {
         let (tone, icon, state) = if condition.met { ("good", Icon::CHECK, "yes") } else { ("bad", Icon::CROSS, "no") };
         html! {
             <li class={classes!("check", tone)}>
                 {icon.html()}
-                <p><b>{&condition.label}{": "}{state}{". "}</b><span class="muted">{&condition.detail}</span></p>
+                <p><b>{condition.label}{": "}{state}{". "}</b><span class="muted">{&condition.detail}</span></p>
             </li>
         }
     });
@@ -194,14 +194,14 @@ fn polls(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
         ),
         html! {<>
             <div class="chips" role="group" aria-label="Polls">{for chips}</div>
-            {conditions(poll)}
+            {wait.plan.as_ref().map(|plan| conditions(poll, plan))}
         </>},
     )
 }
 
 /// A step with a wait of its own on record is where it is.
 fn editing(model: &Model, report: &StepReport) -> Html {
-    if report.actual.as_ref().is_some_and(|wait| wait.basis == Basis::Recorded)
+    if report.actual().is_some_and(|wait| wait.basis == Basis::Recorded)
         || model.is_waiting(report.step)
     {
         return html! {};
@@ -218,7 +218,7 @@ fn editing(model: &Model, report: &StepReport) -> Html {
     )
 }
 
-fn limits(recording: &Recording) -> Html {
+fn limits(recording: &ShownSession) -> Html {
     const MOST_WARNINGS: usize = 20;
     let warnings = recording.outline.warnings.iter().take(MOST_WARNINGS);
     if recording.outline.warnings.is_empty() {

@@ -4,10 +4,11 @@ use stillframe_core::geometry::Rect;
 use web_sys::PointerEvent;
 use yew::{Callback, Html, classes, html};
 
-use super::{placed, pointer};
+use super::pointer;
 use crate::{
-    app::on,
+    format,
     model::{Model, Motion, Panel, stage::View},
+    store::on,
 };
 
 const MOST_RIVALS: usize = 12;
@@ -74,7 +75,7 @@ fn wait(model: &Model, add: &mut dyn FnMut(&'static str, Rect, &str)) {
     let is_within = stretch.is_some_and(|(from, to)| (from..=to).contains(&model.playhead));
     let Some(report) = model.report().filter(|_| is_within) else { return };
     for ambient in &report.ambient {
-        add("ambient", ambient.region, &format!("ambient: {}", ambient.label));
+        add("ambient", ambient.region, &format!("ambient: {}", ambient.kind));
     }
     if let Some(region) = model.shown_wait().and_then(|wait| wait.cause.as_ref()?.region) {
         add("guilty", region, "cause");
@@ -141,4 +142,14 @@ fn lookup(model: &Model, add: &mut dyn FnMut(&'static str, Rect, &str)) {
         };
         add(kind, found.rect, &format!("{word} {:.3}", found.score));
     }
+}
+
+/// The CSS that puts an element on a box of the screen.
+pub fn placed(model: &Model, rect: Rect) -> String {
+    let screen = model.stage.scene.screen;
+    let share =
+        |length: u32, whole: u32| format::trimmed(f64::from(length) * 100.0 / f64::from(whole), 4);
+    let (left, width) = (share(rect.x, screen.width), share(rect.width, screen.width));
+    let (top, height) = (share(rect.y, screen.height), share(rect.height, screen.height));
+    format!("left:{left}%;top:{top}%;width:{width}%;height:{height}%")
 }

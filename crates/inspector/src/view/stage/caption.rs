@@ -1,5 +1,6 @@
 //! Says what the stage is showing.
 
+use stillframe_core::text::{count, whole};
 use stillframe_messages::{FrameRow, Input, Shot};
 use yew::{Html, html};
 
@@ -7,13 +8,13 @@ use crate::{
     format,
     model::{
         Model,
-        recording::Recording,
+        session::ShownSession,
         stage::{Against, Tool, View},
     },
 };
 
 /// For the earlier picture, and for the current one.
-pub fn names(model: &Model, recording: &Recording) -> (String, String) {
+pub fn names(model: &Model, recording: &ShownSession) -> (String, String) {
     let clock = |t: f64| format::clock(t, 3);
     let now = format!("At {}", clock(model.playhead));
     if let Some(trial) = model.trial() {
@@ -43,7 +44,7 @@ pub fn names(model: &Model, recording: &Recording) -> (String, String) {
     (earlier, model.poll.map_or(now, |poll| format!("Poll {}", poll + 1)))
 }
 
-pub fn caption(model: &Model, recording: &Recording) -> Html {
+pub fn caption(model: &Model, recording: &ShownSession) -> Html {
     let text = instruction(model).unwrap_or_else(|| description(model, recording));
     let is_heat = matches!(model.view(), View::Motion | View::Scores);
     html! {<>
@@ -52,7 +53,7 @@ pub fn caption(model: &Model, recording: &Recording) -> Html {
             <span class="row">
                 {if model.view() == View::Motion { "once" } else { "0" }}
                 <span class="heat-scale" />
-                {model.stage.facts.motion.map_or("1".into(), |(peak, _)| format::count(peak.max(2) as usize, "time"))}
+                {model.stage.facts.motion.map_or("1".into(), |(peak, _)| count(peak.max(2) as usize, "time"))}
             </span>
         }
     </>}
@@ -67,17 +68,17 @@ fn instruction(model: &Model) -> Option<String> {
         (Some(Tool::Element), _) => "Drag a box around the element to cache.".into(),
         _ if !model.is_in_control() => return None,
         (_, Some((Input::Type(text), _))) => {
-            format!("Typing {}…", format::count(text.chars().count(), "character"))
+            format!("Typing {}…", count(text.chars().count(), "character"))
         }
         _ if model.connection.is_waiting && queued > 0 => {
-            format!("Waiting, as a test would. {} will follow.", format::count(queued, "input"))
+            format!("Waiting, as a test would. {} will follow.", count(queued, "input"))
         }
         _ if model.connection.is_waiting => "Waiting for the screen to settle…".into(),
         _ => "Click, type or scroll here. What you type is never written down.".into(),
     })
 }
 
-fn description(model: &Model, recording: &Recording) -> String {
+fn description(model: &Model, recording: &ShownSession) -> String {
     let facts = &model.stage.facts;
     if let Some(fault) = &facts.fault {
         return fault.clone();
@@ -87,7 +88,7 @@ fn description(model: &Model, recording: &Recording) -> String {
         let (from, to) = (format::clock(from, 1), format::clock(to, 1));
         return format!(
             "Where {} changed, {from} to {to}. Shift-drag the timeline for another range.",
-            format::count(frames as usize, "frame")
+            count(frames as usize, "frame")
         );
     }
     if model.view() == View::Scores {
@@ -96,11 +97,7 @@ fn description(model: &Model, recording: &Recording) -> String {
     let difference =
         facts.difference.map(|(pixels, share)| match (pixels, facts.changed.is_empty()) {
             (0, false) => "Changed too faintly for pixelmatch to count".into(),
-            _ => format!(
-                "{} px differ ({})",
-                format::grouped(pixels as f64),
-                format::percent(share * 100.0)
-            ),
+            _ => format!("{} px differ ({})", whole(pixels as f64), format::percent(share * 100.0)),
         });
     if model.view().compares() || model.shows_lookup() {
         return format!(
@@ -112,8 +109,8 @@ fn description(model: &Model, recording: &Recording) -> String {
     let frames = recording.frames_until(model.playhead);
     let mut parts = vec![format!(
         "Frame {} of {}",
-        format::grouped(frames.len().max(1) as f64),
-        format::grouped(recording.tracks.frames.len() as f64)
+        whole(frames.len().max(1) as f64),
+        whole(recording.tracks.frames.len() as f64)
     )];
     if let Some(frame) = frames.last().filter(|frame| model.playhead > frame.until + 50.0) {
         let kind = if frame.is(FrameRow::LOOK) { "a screenshot from" } else { "capture stopped" };

@@ -4,27 +4,26 @@ mod boxes;
 mod caption;
 mod pointer;
 
-use stillframe_core::geometry::Rect;
 use web_sys::{MouseEvent, PointerEvent};
 use yew::{Html, classes, html};
 
+use self::boxes::placed;
 pub use self::pointer::wheel;
 use super::{
     icons::Icon,
     widgets::{empty, icon_button, select, switch, toggle},
 };
 use crate::{
-    app::{act, on},
     browser::{document, picture::Picture, window},
-    format,
     model::{
         Model,
-        recording::Recording,
+        session::ShownSession,
         stage::{Against, View},
     },
+    store::{act, on},
 };
 
-pub fn stage(model: &Model, recording: &Recording) -> Html {
+pub fn stage(model: &Model, recording: &ShownSession) -> Html {
     let (stage, view) = (&model.stage, model.view());
     let views = &View::NAMED[..View::NAMED.len() - usize::from(!model.has_element())];
     let zoom = stage.camera.map_or("Fit".into(), |camera| format!("{:.0} %", camera.scale * 100.0));
@@ -74,7 +73,7 @@ fn layer(picture: Option<&Picture>, class: &'static str, style: String) -> Html 
     html! { <div class={classes!("layer", class)} {style}>{picture.map(Picture::html)}</div> }
 }
 
-fn viewports(model: &Model, recording: &Recording) -> Html {
+fn viewports(model: &Model, recording: &ShownSession) -> Html {
     let stage = &model.stage;
     if stage.current.is_none() || stage.scene.screen.area() == 0 {
         return match &stage.facts.fault {
@@ -123,16 +122,6 @@ fn viewports(model: &Model, recording: &Recording) -> Html {
         layer(stage.overlay.as_ref(), overlay_class, placed(model, stage.facts.overlay_area));
     let screen = html! {<>{current}<div class="layer clipped">{overlay}</div>{above}{boxes::on_current(model)}</>};
     html! {<>{beside}{viewport(model, screen, corners, true)}</>}
-}
-
-/// The CSS that puts an element on a box of the screen.
-fn placed(model: &Model, rect: Rect) -> String {
-    let screen = model.stage.scene.screen;
-    let share =
-        |length: u32, whole: u32| format::trimmed(f64::from(length) * 100.0 / f64::from(whole), 4);
-    let (left, width) = (share(rect.x, screen.width), share(rect.width, screen.width));
-    let (top, height) = (share(rect.y, screen.height), share(rect.height, screen.height));
-    format!("left:{left}%;top:{top}%;width:{width}%;height:{height}%")
 }
 
 fn viewport(model: &Model, screen: Html, corners: Html, is_current: bool) -> Html {

@@ -7,12 +7,12 @@ use wasm_bindgen::JsCast;
 use web_sys::{DomRect, Element, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
 use crate::{
-    app::{drag, update},
     browser::{document, fractions},
     model::{
         Model,
         stage::{Camera, Tool},
     },
+    store::{drag, update},
 };
 
 const SCALES: (f64, f64) = (0.05, 48.0);

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     format,
-    model::{Model, recording::Recording},
+    model::{Model, session::ShownSession},
 };
 
 /// Screenshots further apart than this leave a hole worth marking.
@@ -48,7 +48,7 @@ fn visible<'a, T>(pen: &Pen, rows: &'a [T], time: fn(&T) -> f64) -> &'a [T] {
 }
 
 /// Gives the images that it shows or would like to.
-pub fn filmstrip(pen: &Pen, recording: &Recording) -> Vec<ImageId> {
+pub fn filmstrip(pen: &Pen, recording: &ShownSession) -> Vec<ImageId> {
     let (top, bottom) =
         (pen.y(Track::Filmstrip.top()) + 3.0, pen.y(Track::Filmstrip.bottom()) - 2.0);
     let screen = recording.outline.resolution;
@@ -81,7 +81,7 @@ pub fn filmstrip(pen: &Pen, recording: &Recording) -> Vec<ImageId> {
 }
 
 /// Time of which nothing is known, broken frames and changes of size.
-pub fn flaws(pen: &Pen, recording: &Recording) {
+pub fn flaws(pen: &Pen, recording: &ShownSession) {
     let frames = visible(pen, &recording.tracks.frames, |frame| frame.t);
     let (top, bottom) = (pen.y(Track::Diff.top()) + 1.0, pen.y(Track::Diff.bottom()));
     let nexts = frames.iter().skip(1).map(|next| next.t).chain([recording.tracks.end]);

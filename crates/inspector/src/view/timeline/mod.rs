@@ -7,8 +7,9 @@ mod pointer;
 mod waits;
 
 use std::cell::RefCell;
+use stillframe_core::text::count;
 
-use stillframe_core::wait::Rule;
+use stillframe_core::settings::Rule;
 use stillframe_messages::FrameRow;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlCanvasElement, PointerEvent};
@@ -24,13 +25,13 @@ use super::{
     widgets::{icon_button, select, toggle},
 };
 use crate::{
-    app::{act, on},
     browser::{element, window},
     format,
-    model::{Model, Motion, SPEEDS, Unit, recording::Recording},
+    model::{Model, Motion, SPEEDS, Unit, session::ShownSession},
+    store::{act, on},
 };
 
-pub fn timeline(model: &Model, recording: &Recording) -> Html {
+pub fn timeline(model: &Model, recording: &ShownSession) -> Html {
     let axis = model.axis();
     let percent = |t: f64| format::trimmed(axis.x_from_time(t).clamp(-1.0, 2.0) * 100.0, 3);
     let names = Track::all().skip(1).map(|track| {
@@ -111,7 +112,7 @@ fn thresholds(model: &Model) -> Html {
     }
 }
 
-fn hover_values(model: &Model, recording: &Recording, x: f64) -> Html {
+fn hover_values(model: &Model, recording: &ShownSession, x: f64) -> Html {
     let t = model.axis().time_from_x(x);
     let score = |z: f32| if z.is_nan() { String::new() } else { format!(" · z {z:.2}") };
     let mut values = vec![("Time", format::clock(t, 3))];
@@ -147,7 +148,7 @@ fn hover_values(model: &Model, recording: &Recording, x: f64) -> Html {
         earlier
             .last()
             .filter(|row| row.pending > 0.0)
-            .map(|row| ("In flight", format::count(row.pending as usize, "request"))),
+            .map(|row| ("In flight", count(row.pending as usize, "request"))),
     );
     let side = if x < 0.75 {
         format!("left:calc({}% + 14px)", x * 100.0)

@@ -4,9 +4,9 @@ use web_sys::{MouseEvent, PointerEvent, WheelEvent};
 
 use super::layout::{Track, percent_from_y};
 use crate::{
-    app::{drag, update},
     browser::{box_around, fractions},
     model::{Model, Selection, stage::View},
+    store::{drag, update},
 };
 
 const AREA: &str = ".track-area";

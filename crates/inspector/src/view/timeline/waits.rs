@@ -7,7 +7,7 @@ use super::{
     pen::Pen,
 };
 use crate::{
-    model::{Model, Selection, recording::Recording},
+    model::{Model, Selection, session::ShownSession},
     view::widgets::Mark,
 };
 
@@ -16,14 +16,14 @@ const LEVEL: f64 = 0.28;
 /// Polls closer together than this many pixels are not drawn singly.
 const POLL_ROOM: f64 = 5.0;
 
-pub fn selection(pen: &Pen, model: &Model, recording: &Recording) {
+pub fn selection(pen: &Pen, model: &Model, recording: &ShownSession) {
     if let Some((from, to)) = model.step().and_then(|step| recording.stretch(step)) {
         pen.ink("accent", 0.06);
         pen.fill((pen.x(from), pen.y(Track::Waits.top())), (pen.x(to), pen.height));
     }
 }
 
-pub fn draw(pen: &Pen, model: &Model, recording: &Recording) {
+pub fn draw(pen: &Pen, model: &Model, recording: &ShownSession) {
     let y = pen.y(Track::Waits.y(LEVEL)).round();
     let diamond = |x: f64, r: f64| [(x - r, y), (x, y - r), (x + r, y), (x, y + r)];
     pen.ink("muted", 0.6);

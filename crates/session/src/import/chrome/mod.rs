@@ -4,13 +4,9 @@ mod events;
 mod input;
 mod requests;
 
-use std::{
-    io::{self, BufRead, Read},
-    rc::Rc,
-};
+use std::rc::Rc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use flate2::bufread::MultiGzDecoder;
 use serde_json::Value;
 use stillframe_core::{geometry::Size, pixels, timeline::Resize};
 
@@ -22,11 +18,10 @@ use self::{
 use super::{check_count, finish, tidy};
 use crate::{
     Error, Files, Memory, Record, Session,
-    discover::KINDS,
-    files::{buffered, length},
+    error::KINDS,
+    files::unpacked,
     limits,
     record::{Frame, Header},
-    sniff::GZIP_MARK,
 };
 
 /// Chrome takes no more screenshots than this, and goes on tracing.
@@ -69,33 +64,6 @@ pub fn import(files: &dyn Files, path: &str, name: &str) -> Result<Session, Erro
         return Err(Error::refused(&file, cause, advice));
     };
     finish(Rc::new(images), "", &file, records)
-}
-
-fn unpacked(files: &dyn Files, path: &str) -> io::Result<Box<dyn Read>> {
-    let mut reader = files.open(path)?;
-    let packed = length(&mut reader)?;
-    limits::check_unpacked(packed, packed)?;
-    let mut source = buffered(reader, packed);
-    Ok(if source.fill_buf()?.starts_with(GZIP_MARK) {
-        Box::new(Metered { source: MultiGzDecoder::new(source), packed, unpacked: 0 })
-    } else {
-        Box::new(source)
-    })
-}
-
-/// A gzip file does not say in advance how much it holds.
-struct Metered<R> {
-    source: R,
-    packed: u64,
-    unpacked: u64,
-}
-
-impl<R: Read> Read for Metered<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.source.read(buffer)?;
-        self.unpacked += count as u64;
-        limits::check_unpacked(self.packed, self.unpacked).map(|()| count)
-    }
 }
 
 /// Times are milliseconds on Chrome's clock.

@@ -3,17 +3,21 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
+use stillframe_core::measure::RequestEvent;
 
-use crate::import::traffic::Traffic;
+use crate::import::{
+    shortened,
+    traffic::{Traffic, cache_control},
+};
 
 #[derive(Default)]
 pub struct Requests {
-    by_id: BTreeMap<String, Request>,
+    traffic: Traffic,
+    by_id: BTreeMap<String, Body>,
 }
 
 #[derive(Default)]
-struct Request {
-    sent: Option<f64>,
+struct Body {
     /// Times and sizes.
     chunks: Vec<(f64, f64)>,
     finished: Option<f64>,
@@ -22,28 +26,44 @@ struct Request {
 
 impl Requests {
     pub fn is_about(name: &str) -> bool {
-        matches!(name, "ResourceSendRequest" | "ResourceReceivedData" | "ResourceFinish")
+        matches!(
+            name,
+            "ResourceSendRequest"
+                | "ResourceReceiveResponse"
+                | "ResourceReceivedData"
+                | "ResourceFinish"
+        )
     }
 
     pub fn add(&mut self, t: f64, name: &str, data: &Value) {
-        let request = self.by_id.entry(data["requestId"].to_string()).or_default();
+        let id = data["requestId"].to_string();
+        let body = self.by_id.entry(id.clone()).or_default();
         let bytes = data["encodedDataLength"].as_f64().map(|bytes| bytes.max(0.0));
-        match name {
-            // A redirect sends the same id again.
-            "ResourceSendRequest" => {
-                request.sent = Some(request.sent.map_or(t, |sent| sent.min(t)))
+        let text = |name: &str| data[name].as_str().map(shortened).unwrap_or_default();
+        let event = match name {
+            "ResourceSendRequest" => RequestEvent::Sent {
+                url: text("url"),
+                kind: text("resourceType"),
+                frame: text("frame"),
+            },
+            "ResourceReceiveResponse" => {
+                RequestEvent::Answered { cache_control: cache_control(&data["headers"]) }
             }
-            "ResourceReceivedData" => request.chunks.push((t, bytes.unwrap_or(0.0))),
-            _ => (request.finished, request.wire_bytes) = (Some(t), bytes),
-        }
+            "ResourceReceivedData" => {
+                body.chunks.push((t, bytes.unwrap_or(0.0)));
+                RequestEvent::Received
+            }
+            _ => {
+                (body.finished, body.wire_bytes) = (Some(t), bytes);
+                RequestEvent::Ended
+            }
+        };
+        self.traffic.request(t, &id, event);
     }
 
     pub fn traffic(self) -> Traffic {
-        let mut traffic = Traffic::default();
-        for Request { sent, chunks, finished, wire_bytes } in self.by_id.into_values() {
-            if let Some(sent) = sent {
-                traffic.in_flight(sent, finished.unwrap_or(f64::INFINITY));
-            }
+        let mut traffic = self.traffic;
+        for Body { chunks, finished, wire_bytes } in self.by_id.into_values() {
             // Newer traces give the chunks' decoded sizes, and the size on the wire at the finish.
             let sum: f64 = chunks.iter().map(|chunk| chunk.1).sum();
             let total = wire_bytes.unwrap_or(sum);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{import::shortened, redact::without_secrets};
+use crate::{Secrets, import::shortened};
 
 const POINTER: &[&str] = &[
     "check",
@@ -49,10 +49,8 @@ pub struct Call {
     input_done: Option<f64>,
     /// The kind alone, as the message may quote typed text.
     pub error: Option<String>,
-    /// Where it navigates to.
-    pub url: Option<String>,
-    /// Kept only to take it out of labels.
-    pub typed: Option<String>,
+    /// These may hold secrets, so they are read only through [`Self::label`] and [`Self::address`].
+    url: Option<String>,
     title: Option<String>,
     selector: Option<String>,
     /// The selector as the test wrote it.
@@ -62,26 +60,22 @@ pub struct Call {
 
 impl Call {
     /// From a `before` event, or an `action` that holds the whole call.
-    pub fn new(event: &Value) -> Self {
+    pub fn new(event: &Value, secrets: &mut Secrets) -> Self {
         let text = |value: &Value| value.as_str().map(shortened);
         let params = &event["params"];
         let method = text(&event["method"]).unwrap_or_default();
         let is_typing = KEYBOARD.contains(&&*method);
-        let typed = params["value"].as_str().or(params["text"].as_str());
+        let whole = |value: &Value| value.as_str().map(str::to_owned);
         let mut call = Self {
             id: text(&event["callId"]).unwrap_or_default(),
             step_id: text(&event["stepId"]),
             page: text(&event["pageId"]),
             start: event["startTime"].as_f64().unwrap_or(0.0),
-            url: params["url"]
-                .as_str()
-                .filter(|_| method == "goto")
-                .map(|url| shortened(&without_secrets(url))),
-            typed: typed.filter(|_| is_typing).map(|typed| typed.chars().take(100).collect()),
+            url: whole(&params["url"]).filter(|_| method == "goto"),
             // Titles spell out typed text and whole addresses.
-            title: text(&event["title"]).filter(|title| !is_typing && !title.contains(['{', '?'])),
-            selector: text(&params["selector"]).or_else(|| text(&params["source"])),
-            key: text(&params["key"]).filter(|key| !types_a_character(key)),
+            title: whole(&event["title"]).filter(|title| !is_typing && !title.contains(['{', '?'])),
+            selector: whole(&params["selector"]).or_else(|| whole(&params["source"])),
+            key: secrets.playwright_call(&method, params),
             method,
             ..Self::default()
         };
@@ -114,7 +108,7 @@ impl Call {
         let target =
             message.strip_prefix("waiting for ").and_then(|rest| Some(&rest[..=rest.rfind(')')?]));
         if let (None, Some(_), Some(locator)) = (&self.locator, &self.selector, target) {
-            self.locator = Some(shortened(locator));
+            self.locator = Some(locator.into());
         } else if message.starts_with("  performing ") {
             self.input_at = time.or(self.input_at);
         } else if message.ends_with(" action done") {
@@ -135,23 +129,19 @@ impl Call {
         Some((input, done.unwrap_or(input).max(input)))
     }
 
-    pub fn label(&self) -> Option<String> {
-        let target = self.locator.as_ref().or(self.selector.as_ref()).or(self.url.as_ref());
-        let parts: Vec<&str> = [self.title.as_ref(), self.key.as_ref(), target]
-            .into_iter()
-            .flatten()
-            .map(|part| &**part)
-            .collect();
-        (!parts.is_empty()).then(|| parts.join(" "))
+    /// Where it navigates to.
+    pub fn address(&self, secrets: &Secrets) -> Option<String> {
+        self.url.as_ref().map(|url| secrets.scrub_address(url))
     }
-}
 
-/// Unlike `Enter` or `Control+a`.
-fn types_a_character(keys: &str) -> bool {
-    let key = keys.strip_prefix("Shift+").unwrap_or(keys);
-    let is_shortcut = ["Control", "Meta", "Alt"].iter().any(|modifier| keys.contains(modifier));
-    let is_code = ["Key", "Digit", "Numpad"].iter().any(|prefix| key.starts_with(prefix));
-    !is_shortcut && (is_code || key.chars().count() <= 1)
+    /// Tests often look for the text that they typed, which would bring it back in a selector.
+    pub fn label(&self, secrets: &Secrets) -> Option<String> {
+        let scrubbed = |text: Option<&String>| text.map(|text| secrets.scrub(text));
+        let target = scrubbed(self.locator.as_ref().or(self.selector.as_ref()))
+            .or_else(|| self.address(secrets));
+        let parts = [scrubbed(self.title.as_ref()), self.key.as_deref().map(shortened), target];
+        parts.into_iter().flatten().reduce(|label, part| format!("{label} {part}"))
+    }
 }
 
 /// Without the file's folders, which differ from machine to machine.

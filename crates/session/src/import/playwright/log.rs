@@ -5,9 +5,12 @@ use std::collections::HashMap;
 use serde_json::Value;
 use stillframe_core::geometry::Size;
 
-use super::call::{Call, place_in_code};
+use super::{
+    call::{Call, place_in_code},
+    request::Request,
+};
 use crate::{
-    Error, Files,
+    Error, Files, Secrets,
     error::json_cause,
     files::{buffered, length},
     import::{check_count, shortened},
@@ -23,17 +26,6 @@ pub struct Shot {
     pub page: String,
     pub image: String,
     pub viewport: Size,
-}
-
-pub struct Request {
-    pub page: Option<String>,
-    pub start: f64,
-    /// `None` while it has not ended.
-    pub duration: Option<f64>,
-    /// The last part of the duration, in which the body arrived.
-    pub receiving: f64,
-    pub sent: f64,
-    pub received: f64,
 }
 
 /// One browser context, or the test runner.
@@ -55,7 +47,8 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn read(files: &dyn Files, path: &str) -> Result<Self, Error> {
+    /// `secrets` is told what its calls type.
+    pub fn read(files: &dyn Files, path: &str, secrets: &mut Secrets) -> Result<Self, Error> {
         let mut log = Self::default();
         let file = files.describe(path);
         each_line(files, path, &mut |text| {
@@ -64,7 +57,7 @@ impl Log {
             } else {
                 let event: Value = serde_json::from_slice(text)?;
                 check_version(&file, &event)?;
-                log.add(&event);
+                log.add(&event, secrets);
             }
             Ok(check_count(&file, log.shots.len() + log.calls.len() + log.locations.len())?)
         })?;
@@ -75,7 +68,8 @@ impl Log {
         let network = format!("{stem}.network");
         if files.contains(&network) {
             each_line(files, &network, &mut |text| {
-                log.requests.extend(request(&serde_json::from_slice::<Value>(text)?["snapshot"]));
+                log.requests
+                    .extend(Request::new(&serde_json::from_slice::<Value>(text)?["snapshot"]));
                 Ok(check_count(&file, log.requests.len())?)
             })?;
         }
@@ -87,7 +81,7 @@ impl Log {
         Ok(log)
     }
 
-    fn add(&mut self, event: &Value) {
+    fn add(&mut self, event: &Value, secrets: &mut Secrets) {
         let text = |key: &str| event[key].as_str();
         let times = ["timestamp", "startTime", "endTime", "time"].map(|key| event[key].as_f64());
         self.end = times.into_iter().flatten().fold(self.end, f64::max);
@@ -106,7 +100,7 @@ impl Log {
             }
             "before" | "action" => {
                 self.call_places.insert(id.into(), self.calls.len());
-                self.calls.push(Call::new(event));
+                self.calls.push(Call::new(event, secrets));
             }
             "event" if event["method"] == "pageClosed" => {
                 let page = event["params"]["pageId"].as_str().unwrap_or_default();
@@ -167,27 +161,6 @@ fn shot(event: &Value) -> Option<Shot> {
         page: event["pageId"].as_str()?.into(),
         image: event["file"].as_str().map(Into::into).or_else(in_resources)?,
         viewport: Size::new(side("width")?, side("height")?),
-    })
-}
-
-/// From a HAR entry, in which -1 means unknown.
-fn request(entry: &Value) -> Option<Request> {
-    let known = |value: &Value| value.as_f64().filter(|&number| number >= 0.0);
-    let size = |message: &Value| {
-        ["headersSize", "bodySize"].iter().filter_map(|key| known(&message[key])).sum()
-    };
-    let response = &entry["response"];
-    // Nobody waits for the end of these.
-    let is_over = !response["_failureText"].is_null()
-        || entry["_wasAborted"] == true
-        || matches!(entry["_resourceType"].as_str(), Some("websocket" | "eventsource"));
-    Some(Request {
-        page: entry["pageref"].as_str().map(Into::into),
-        start: entry["_monotonicTime"].as_f64()?,
-        duration: if is_over { Some(0.0) } else { known(&entry["time"]) },
-        receiving: known(&entry["timings"]["receive"]).unwrap_or(0.0),
-        sent: size(&entry["request"]),
-        received: known(&response["_transferSize"]).unwrap_or_else(|| size(response)),
     })
 }
 

@@ -3,6 +3,7 @@
 mod call;
 mod log;
 mod page;
+mod request;
 mod throttle;
 
 use std::{collections::HashMap, rc::Rc};
@@ -10,7 +11,7 @@ use std::{collections::HashMap, rc::Rc};
 use self::{log::Log, page::PageLog};
 use super::finish;
 use crate::{
-    Error, Files, Page, Session,
+    Error, Files, Page, Secrets, Session,
     files::{join, split},
 };
 
@@ -25,8 +26,11 @@ pub fn import(
     name: &str,
     page: Option<usize>,
 ) -> Result<Session, Error> {
-    let mut logs =
-        paths.iter().map(|path| Log::read(&**files, path)).collect::<Result<Vec<_>, _>>()?;
+    let mut secrets = Secrets::default();
+    let mut logs = paths
+        .iter()
+        .map(|path| Log::read(&**files, path, &mut secrets))
+        .collect::<Result<Vec<_>, _>>()?;
     logs.iter_mut().for_each(guess_pages);
     let pages = pages(&logs);
     let busiest =
@@ -49,10 +53,10 @@ pub fn import(
     };
     let image = files.read(&image).unwrap_or_default();
     let mut session =
-        finish(files.clone(), folder, file, pages[shown].records(&logs, name, &image))?;
+        finish(files.clone(), folder, file, pages[shown].records(&logs, &secrets, name, &image))?;
     if pages.len() > 1 {
         let describe = |(at, page): (usize, &PageLog)| Page {
-            label: page.url().map_or_else(|| format!("Page {}", at + 1), Into::into),
+            label: page.address(&secrets).unwrap_or_else(|| format!("Page {}", at + 1)),
             frames: page.shots.len(),
             shown: at == shown,
         };

@@ -9,11 +9,11 @@ use stillframe_core::{
 
 use super::{
     call::Call,
-    log::{Log, Request, Shot},
+    log::{Log, Shot},
     throttle,
 };
 use crate::{
-    Record,
+    Record, Secrets,
     import::{tidy, traffic::Traffic},
     record::{Action, End, Frame, Header},
 };
@@ -39,8 +39,8 @@ impl<'a> PageLog<'a> {
         self.shots.push(shot);
     }
 
-    pub fn url(&self) -> Option<&str> {
-        self.calls.iter().find_map(|call| call.url.as_deref())
+    pub fn address(&self, secrets: &Secrets) -> Option<String> {
+        self.calls.iter().find_map(|call| call.address(secrets))
     }
 
     /// Each with the times of its input and of its wait.
@@ -49,13 +49,12 @@ impl<'a> PageLog<'a> {
     }
 
     /// `image` is any of its frames.
-    pub fn records(&self, all: &[Log], name: &str, image: &[u8]) -> Vec<Record> {
+    pub fn records(&self, all: &[Log], secrets: &Secrets, name: &str, image: &[u8]) -> Vec<Record> {
         let start =
             self.calls.first().map_or(f64::INFINITY, |call| call.start).min(self.shots[0].t);
         let closed = self.logs.iter().find_map(|log| log.pages_closed.get(self.id).copied());
         let end =
             closed.unwrap_or_else(|| self.logs.iter().fold(start, |end, log| end.max(log.end)));
-        let labels = Labels::new(all);
 
         let mut records = vec![Record::Session(Box::new(self.header(all, name)))];
         let size = pixels::Header::read(image).map_or(String::new(), |it| format!("{} ", it.size));
@@ -70,7 +69,7 @@ impl<'a> PageLog<'a> {
             records.push(Record::Action(Box::new(Action {
                 t: tidy(done - start),
                 command: call.method.clone(),
-                label: labels.of(call),
+                label: call.label(secrets),
                 location: location.cloned(),
                 input_at: Some(tidy(input - start)),
                 ..Action::default()
@@ -86,7 +85,7 @@ impl<'a> PageLog<'a> {
 
         let test_failed = all.iter().any(|log| log.test_failed);
         let error = self.failed_call(test_failed).map(|(call, kind)| {
-            let target = labels.of(call).map_or(String::new(), |label| format!(" {label}"));
+            let target = call.label(secrets).map_or(String::new(), |label| format!(" {label}"));
             Failure {
                 t: tidy(call.start - start),
                 message: format!("{}{target} failed: {kind}", call.method),
@@ -142,19 +141,12 @@ impl<'a> PageLog<'a> {
     fn traffic(&self) -> Traffic {
         let mut traffic = Traffic::default();
         let requests = self.logs.iter().flat_map(|log| &log.requests);
-        for request in requests.filter(|it| it.page.as_ref().is_none_or(|page| page == self.id)) {
-            let Request { start, duration, receiving, sent, received, .. } = *request;
-            traffic.send(start, sent);
-            traffic.in_flight(start, duration.map_or(f64::INFINITY, |duration| start + duration));
-            // Chunks are not recorded, so the body is spread evenly over the time it took.
-            let duration = duration.unwrap_or(0.0);
-            let receiving = receiving.min(duration);
-            let chunks = (receiving / 100.0).ceil().clamp(1.0, 20.0);
-            for left in 0..chunks as u32 {
-                let early = receiving * f64::from(left) / chunks;
-                traffic.receive(start + duration - early, received / chunks);
-            }
+        let own = requests.filter(|it| it.page.as_ref().is_none_or(|page| page == self.id));
+        // Nothing in a page asks for anything before the page itself does.
+        if let Some(first) = own.clone().min_by(|a, b| a.start.total_cmp(&b.start)) {
+            traffic.requests.set_top_frame(first.frame.clone());
         }
+        own.enumerate().for_each(|(id, request)| request.add_to(&mut traffic, &id.to_string()));
         traffic
     }
 
@@ -172,31 +164,4 @@ fn sorted_from(start: f64, times: impl Iterator<Item = f64>) -> Vec<f64> {
     let mut times: Vec<f64> = times.map(|t| tidy(t - start)).collect();
     times.sort_by(f64::total_cmp);
     times
-}
-
-/// Tests often look for the text that they typed, which would bring it back in a selector.
-struct Labels<'a> {
-    typed: Vec<&'a str>,
-}
-
-impl<'a> Labels<'a> {
-    /// Shorter text occurs by chance.
-    const SHORTEST: usize = 4;
-    const MOST: usize = 2000;
-
-    fn new(logs: &'a [Log]) -> Self {
-        let typed = logs.iter().flat_map(|log| &log.calls).filter_map(|call| call.typed.as_deref());
-        let mut typed: Vec<_> = typed.filter(|text| text.len() >= Self::SHORTEST).collect();
-        typed.sort_by_key(|&text| (usize::MAX - text.len(), text));
-        typed.dedup();
-        typed.truncate(Self::MOST);
-        Self { typed }
-    }
-
-    fn of(&self, call: &Call) -> Option<String> {
-        let hide = |label: String, typed: &&str| {
-            if label.contains(typed) { label.replace(typed, "…") } else { label }
-        };
-        call.label().map(|label| self.typed.iter().fold(label, hide))
-    }
 }

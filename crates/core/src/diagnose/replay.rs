@@ -1,0 +1,216 @@
+//! Runs a rule on a recording: on the polls that really happened, or as a what-if.
+
+use super::{
+    sdk_events::{disagreements, reported_end},
+    wait_run::{Basis, WaitRun},
+};
+use crate::{
+    frames::Paused,
+    measure::{Counters, Meter, footage::input_time},
+    ready::Hindsight,
+    rule::{
+        Look, MOST_LOOKS_BEFORE, Next, PAUSE_BEFORE_MS, Plan, Wait, WaitPoll, measured_latency,
+    },
+    settings::Rule,
+    timeline::{Action, Timeline},
+};
+
+/// One step, with what is known about it.
+pub(crate) struct StepReplay<'a> {
+    pub timeline: &'a Timeline,
+    pub step: usize,
+    pub hindsight: &'a Hindsight,
+    /// When the step before was over. A waiter looks before its action no sooner than that.
+    pub idle_from: f64,
+}
+
+impl StepReplay<'_> {
+    fn action(&self) -> &Action {
+        &self.timeline.actions[self.step]
+    }
+
+    fn look_at(&self, t: f64) -> Look {
+        let shot = self.hindsight.footage.at(t);
+        Look {
+            t,
+            image: shot.map(|shot| shot.frame.image),
+            lossy: shot.is_some_and(|shot| shot.frame.lossy),
+            network: self.timeline.network_at(t).map(Counters::from),
+        }
+    }
+
+    /// A wait that has had the looks it asks for before the action, and has started. It has no
+    /// memory of earlier steps, like the first `settle` on a screen.
+    fn begin(&self, meter: &mut Meter, plan: Plan) -> Result<Wait, Paused> {
+        // The action cannot be put off, so a waiter that wants more looks must have begun sooner.
+        let (mut wait, wants_more) = self.look_before(meter, plan, 2)?;
+        if wants_more {
+            (wait, _) = self.look_before(meter, wait.plan, MOST_LOOKS_BEFORE)?;
+        }
+        wait.start(self.hindsight.span.start);
+        Ok(wait)
+    }
+
+    /// Gives a new wait up to `looks` looks, the last just before the input.
+    fn look_before(
+        &self,
+        meter: &mut Meter,
+        plan: Plan,
+        looks: u32,
+    ) -> Result<(Wait, bool), Paused> {
+        let baseline_at = self.hindsight.span.input.next_down();
+        let spacing = PAUSE_BEFORE_MS + plan.latency_ms;
+        let room = ((baseline_at - self.idle_from) / spacing) as u32;
+        let (screen, mut wait, mut pause) = (plan.screen, Wait::new(plan), None);
+        for earlier in (0..=room.min(looks - 1)).rev() {
+            let look = self.look_at(baseline_at - f64::from(earlier) * spacing);
+            let image = if earlier == 0 { self.hindsight.footage.baseline } else { look.image };
+            pause = wait.look_before(meter, Look { image: image.filter(|_| screen), ..look })?;
+        }
+        Ok((wait, pause.is_some()))
+    }
+
+    /// A response cannot come sooner than at once, nor later where there is none.
+    fn possible_delay(&self, delay_ms: f64) -> f64 {
+        let response_ms = self.hindsight.ready.response_ms();
+        if response_ms > 0.0 { delay_ms.max(-response_ms) } else { 0.0 }
+    }
+
+    /// The moment of the footage that a delayed app shows at `elapsed`. A delay stretches the
+    /// whole response, so a spinner keeps turning through it.
+    fn on_footage(&self, elapsed: f64, delay_ms: f64) -> f64 {
+        let response_ms = self.hindsight.ready.response_ms();
+        match elapsed {
+            _ if delay_ms == 0.0 => elapsed,
+            _ if elapsed >= response_ms + delay_ms => elapsed - delay_ms,
+            _ => elapsed * response_ms / (response_ms + delay_ms),
+        }
+    }
+
+    /// A recorded step as it would have gone with the app's response slower.
+    pub fn delayed(
+        &self,
+        meter: &mut Meter,
+        run: &WaitRun,
+        delay_ms: f64,
+    ) -> Result<WaitRun, Paused> {
+        if let Some(plan) = &run.plan {
+            return self.simulate(meter, plan.at(plan.latency_ms, delay_ms));
+        }
+        let delay_ms = self.possible_delay(delay_ms);
+        Ok(WaitRun { delay_ms, footage_ms: self.on_footage(run.ended_ms, delay_ms), ..run.clone() })
+    }
+
+    pub fn simulate(&self, meter: &mut Meter, plan: Plan) -> Result<WaitRun, Paused> {
+        let (span, footage) = (self.hindsight.span, &self.hindsight.footage);
+        let delay_ms = self.possible_delay(plan.settings.delay_ms);
+        let on_footage = |elapsed: f64| self.on_footage(elapsed, delay_ms);
+        let latency_ms = plan.latency_ms;
+        let mut wait = self.begin(meter, plan)?;
+        let (mut elapsed, mut seen_at, mut next) = (0.0, span.start, wait.next());
+        while let Next::Look { after_ms } = next {
+            elapsed += after_ms + latency_ms;
+            // Had this wait gone on, the next action would not have happened.
+            seen_at = (span.start + on_footage(elapsed)).min(span.horizon.next_down());
+            let look = Look { t: span.start + elapsed, ..self.look_at(seen_at) };
+            next = wait.observe_after(meter, look, elapsed)?;
+            let is_blind = wait.plan.screen && footage.is_blind_at(seen_at, span.to);
+            if let Some(poll) = wait.polls.last_mut() {
+                poll.blind |= is_blind;
+                poll.t = span.start + on_footage(elapsed);
+            }
+        }
+        if let Some(last) = still_since(&wait.polls)
+            .filter(|&since| footage.is_one_look(since, seen_at))
+            .and(wait.polls.last_mut())
+        {
+            last.blind = true;
+        }
+        Ok(WaitRun {
+            basis: Basis::Simulated,
+            latency_ms: Some(latency_ms),
+            complete: wait.complete().filter(|_| !wait.polls.is_empty()),
+            ended_ms: elapsed,
+            footage_ms: on_footage(elapsed),
+            delay_ms,
+            disagreements: Vec::new(),
+            polls: wait.polls,
+            plan: Some(wait.plan),
+        })
+    }
+
+    /// How the step ended in the test. `latency_ms` is for a wait that has to be simulated.
+    pub fn recorded(
+        &self,
+        meter: &mut Meter,
+        latency_ms: Option<f64>,
+    ) -> Result<Option<WaitRun>, Paused> {
+        let action = self.action();
+        let plan = Plan::as_recorded(self.timeline, self.step);
+        if !action.polls.is_empty() || reported_end(action).is_some() {
+            self.on_recorded_polls(meter, plan).map(Some)
+        } else if self.timeline.has_wait(action) {
+            self.simulate(meter, plan.at(latency_ms.unwrap_or(plan.latency_ms), 0.0)).map(Some)
+        } else {
+            Ok(self.until_next_command())
+        }
+    }
+
+    fn until_next_command(&self) -> Option<WaitRun> {
+        let action = self.action();
+        let lookups = &self.timeline.lookups;
+        let lookup = lookups.get(lookups.partition_point(|lookup| lookup.t < action.t));
+        let has_next = self.step + 1 < self.timeline.actions.len();
+        let next_action = has_next.then(|| input_time(self.timeline, self.step + 1));
+        let next = lookup.map(|lookup| lookup.t).into_iter().chain(next_action).reduce(f64::min);
+        next.map(|next| WaitRun {
+            basis: Basis::NextCommand,
+            plan: None,
+            latency_ms: None,
+            polls: Vec::new(),
+            complete: None,
+            ended_ms: (next - action.t).max(0.0),
+            footage_ms: (next - action.t).max(0.0),
+            delay_ms: 0.0,
+            disagreements: Vec::new(),
+        })
+    }
+
+    fn on_recorded_polls(&self, meter: &mut Meter, plan: Plan) -> Result<WaitRun, Paused> {
+        let (action, reported) = (self.action(), reported_end(self.action()));
+        let mut wait = self.begin(meter, plan)?;
+        for poll in &action.polls {
+            let sampled = self.look_at(poll.t);
+            let pending = sampled.network.and_then(|counters| counters.pending);
+            let network = poll.rx.map(|rx| Counters { rx, tx: poll.tx, pending });
+            let network = network.or(sampled.network.filter(|_| wait.plan.rule() == Rule::Steady));
+            wait.observe(meter, Look { image: poll.image, network, ..sampled })?;
+        }
+        let ours = wait.complete();
+        let last_poll_ms = action.polls.last().map(|poll| poll.t - action.t);
+        let ended_ms = last_poll_ms.or(reported.map(|c| c.time_elapsed)).unwrap_or(0.0);
+        let has_sdk_polls = wait.plan.rule() == Rule::TestDriver && !action.polls.is_empty();
+        Ok(WaitRun {
+            basis: Basis::Recorded,
+            latency_ms: measured_latency(action),
+            complete: reported.or(ours),
+            ended_ms,
+            footage_ms: ended_ms,
+            delay_ms: 0.0,
+            disagreements: if has_sdk_polls { disagreements(&wait, action) } else { Vec::new() },
+            polls: wait.polls,
+            plan: Some(wait.plan),
+        })
+    }
+}
+
+/// The time of the poll from which a wait that ended took the screen to be still.
+fn still_since(polls: &[WaitPoll]) -> Option<f64> {
+    let (last, earlier) = polls.split_last()?;
+    let is_start = |poll: &&WaitPoll| poll.steady.is_none_or(|steady| steady.changed.is_some());
+    earlier
+        .iter()
+        .rfind(is_start)
+        .map(|poll| poll.t)
+        .filter(|_| last.status.consecutive_frames_stable)
+}

@@ -1,0 +1,16 @@
+//! The wait rules. Each is a state machine that sees only what a live waiter would.
+
+mod live;
+mod machine;
+mod plan;
+mod poll;
+mod steady;
+mod testdriver;
+
+pub(crate) use self::plan::{latency_near, measured_latency};
+pub use self::{
+    live::Waiter,
+    machine::{MOST_LOOKS_BEFORE, PAUSE_BEFORE_MS, Wait},
+    plan::Plan,
+    poll::{Complete, Ending, Look, Next, Status, SteadyPoll, WaitPoll},
+};

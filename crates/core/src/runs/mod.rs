@@ -1,0 +1,11 @@
+//! Several runs at once, step by step.
+
+mod compare;
+mod odds;
+mod rank;
+
+pub use self::{
+    compare::{Difference, RunComparison, StepPair, compare_runs},
+    odds::{EarlyRuns, Odds, odds},
+    rank::{Occurrence, RankedStep, StepVerdict, rank},
+};

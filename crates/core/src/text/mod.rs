@@ -1,0 +1,21 @@
+//! Every sentence, number format and exported snippet.
+//!
+//! Most of it is `Display` for the other stages' results, so `to_string()` words any of them.
+
+mod cache;
+mod cause;
+pub mod code;
+mod conditions;
+mod numbers;
+mod ready;
+mod runs;
+mod tuning;
+mod waits;
+
+pub use self::{
+    cache::tally_change,
+    conditions::{Condition, conditions},
+    numbers::{bytes, count, ms, whole},
+    runs::odds,
+    waits::{checks, unmatched_override},
+};

@@ -1,0 +1,78 @@
+//! Tries every candidate of a search on one step.
+
+use super::{
+    candidates::{CandidateKind, Search},
+    score::Tally,
+};
+use crate::{
+    diagnose::{Analyser, Basis, Judgement, StepReplay, Verdict, WaitRun, judge},
+    frames::Paused,
+    measure::Meter,
+    rule::{Plan, latency_near},
+    settings::Settings,
+    step::StepId,
+    timeline::Timeline,
+};
+
+/// The safety margin: a choice should also hold with the response half as long again, plus this.
+const MARGIN_MS: f64 = 200.0;
+
+/// The outcome of every candidate on one step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trials {
+    pub(super) step: usize,
+    pub(super) id: StepId,
+    pub(super) measured_ms: Option<f64>,
+    pub(super) tallies: Vec<Tally>,
+}
+
+impl Analyser {
+    pub fn trials(
+        &mut self,
+        timeline: &Timeline,
+        step: usize,
+        search: &Search,
+    ) -> Result<Trials, Paused> {
+        let measured_ms = latency_near(timeline, step).filter(|_| search.tries_measured);
+        let latencies = || search.latencies.iter().chain(&measured_ms);
+        self.replay(timeline, step, true, |replay, meter| {
+            let mut tallies = Vec::with_capacity(search.candidates.len());
+            for (kind, settings) in &search.candidates {
+                let plan = Plan::for_step(settings, timeline, step);
+                let mut tally = Tally::default();
+                for &latency_ms in latencies() {
+                    let run = match kind {
+                        CandidateKind::AsRecorded => replay.recorded(meter, Some(latency_ms))?,
+                        _ => Some(replay.simulate(meter, plan.at(latency_ms, 0.0))?),
+                    };
+                    tally = tally
+                        + match run {
+                            Some(run) => tally_of(replay, meter, &run, settings)?,
+                            None => Tally::unknown(),
+                        };
+                }
+                tallies.push(tally);
+            }
+            Ok(Trials { step, id: StepId::of(timeline, step), measured_ms, tallies })
+        })
+    }
+}
+
+fn tally_of(
+    replay: &StepReplay,
+    meter: &mut Meter,
+    run: &WaitRun,
+    settings: &Settings,
+) -> Result<Tally, Paused> {
+    let hindsight = replay.hindsight;
+    let strictly = |run: &WaitRun| {
+        let judgement = judge(run, hindsight, settings);
+        // Settings must not win by ending where the frames cannot tell.
+        let is_doubtful = judgement.verdict == Verdict::Unknown
+            && run.basis == Basis::Simulated
+            && run.footage_ms < hindsight.settled_by_ms();
+        if is_doubtful { Judgement { verdict: Verdict::Early, ..judgement } } else { judgement }
+    };
+    let slower = replay.delayed(meter, run, hindsight.ready.response_ms() / 2.0 + MARGIN_MS)?;
+    Ok(Tally::of(strictly(run), strictly(&slower).verdict))
+}

@@ -1,0 +1,38 @@
+//! Auto-tune, and the wait that the settings put on show.
+
+use stillframe_core::{
+    diagnose::{StepReport, WaitReport},
+    rule::WaitPoll,
+};
+use stillframe_messages::{Job, Key};
+
+use crate::model::Model;
+
+impl Model {
+    /// Live recordings come back from storage unasked, so only the one on show is among them.
+    pub fn tunable_runs(&self) -> impl Iterator<Item = &Key> {
+        self.library.iter().filter(|it| !it.stored || Some(&it.key) == self.key()).map(|it| &it.key)
+    }
+
+    pub fn start_auto_tune(&mut self) {
+        let sessions = self
+            .tunable_runs()
+            .filter(|key| !self.tuning.fits_one_run || Some(*key) == self.key())
+            .cloned()
+            .collect();
+        self.ask(Some(Job::Tune { sessions, settings: Box::new(self.tuning.settings.clone()) }));
+        self.recording.iter_mut().for_each(|recording| recording.tuning = None);
+    }
+
+    pub fn report(&self) -> Option<&StepReport> {
+        self.recording.as_ref()?.report.as_ref().filter(|report| Some(report.step) == self.step())
+    }
+
+    pub fn shown_wait(&self) -> Option<&WaitReport> {
+        self.report().map(|report| report.wait(self.tuning.viewpoint()))
+    }
+
+    pub fn shown_poll(&self) -> Option<&WaitPoll> {
+        self.shown_wait()?.polls.get(self.poll?)
+    }
+}

@@ -1,0 +1,74 @@
+//! A request, from the HAR entry that a trace has for it.
+
+use serde_json::Value;
+use stillframe_core::measure::RequestEvent;
+
+use crate::import::{
+    shortened,
+    traffic::{Traffic, cache_control},
+};
+
+pub struct Request {
+    pub page: Option<String>,
+    pub frame: String,
+    pub start: f64,
+    url: String,
+    kind: String,
+    /// Until its headers came, and what they said of caching. `None` if they never did.
+    answer: Option<(f64, String)>,
+    /// `None` while it has not ended.
+    duration: Option<f64>,
+    /// The last part of the duration, in which the body arrived.
+    receiving: f64,
+    sent: f64,
+    received: f64,
+}
+
+impl Request {
+    pub fn new(entry: &Value) -> Option<Self> {
+        // To HAR, -1 means unknown.
+        let known = |value: &Value| value.as_f64().filter(|&number| number >= 0.0);
+        let text = |value: &Value| value.as_str().map(shortened).unwrap_or_default();
+        let size = |message: &Value| {
+            ["headersSize", "bodySize"].iter().filter_map(|key| known(&message[key])).sum()
+        };
+        let (response, timings) = (&entry["response"], &entry["timings"]);
+        // A trace does not say when a request failed.
+        let has_failed = !response["_failureText"].is_null() || entry["_wasAborted"] == true;
+        let duration = if has_failed { Some(0.0) } else { known(&entry["time"]) };
+        let receiving = known(&timings["receive"]).unwrap_or(0.0).min(duration.unwrap_or(0.0));
+        let answered_after =
+            duration.map_or(known(&timings["wait"]).unwrap_or(0.0), |all| all - receiving);
+        let is_answered = !has_failed && known(&response["status"]).is_some();
+        Some(Self {
+            page: entry["pageref"].as_str().map(Into::into),
+            frame: text(&entry["_frameref"]),
+            start: entry["_monotonicTime"].as_f64()?,
+            url: text(&entry["request"]["url"]),
+            kind: text(&entry["_resourceType"]),
+            answer: is_answered.then(|| (answered_after, cache_control(&response["headers"]))),
+            duration,
+            receiving,
+            sent: size(&entry["request"]),
+            received: known(&response["_transferSize"]).unwrap_or_else(|| size(response)),
+        })
+    }
+
+    pub fn add_to(&self, traffic: &mut Traffic, id: &str) {
+        let Self { start, duration, receiving, .. } = *self;
+        let (url, kind, frame) = (self.url.clone(), self.kind.clone(), self.frame.clone());
+        traffic.send(start, self.sent);
+        traffic.request(start, id, RequestEvent::Sent { url, kind, frame });
+        if let Some((after, cache_control)) = self.answer.clone() {
+            traffic.request(start + after, id, RequestEvent::Answered { cache_control });
+        }
+        // Chunks are not recorded, so the body is spread evenly over the time it took.
+        let chunks = (receiving / 100.0).ceil().clamp(1.0, 20.0);
+        for left in 0..chunks as u32 {
+            let t = start + duration.unwrap_or(0.0) - receiving * f64::from(left) / chunks;
+            traffic.receive(t, self.received / chunks);
+            traffic.request(t, id, RequestEvent::Received);
+        }
+        duration.inspect(|duration| traffic.request(start + duration, id, RequestEvent::Ended));
+    }
+}

@@ -1,0 +1,169 @@
+//! The verdict of every step, and the code that follows from them.
+
+use std::mem;
+
+use stillframe_core::{
+    diagnose::{StepReport, Viewpoint, opening_step},
+    frames::Paused,
+    measure::evidence_until,
+    settings::Settings,
+    text::code::export,
+    timeline::Timeline,
+};
+use stillframe_messages::{Key, StepResult, Update, WaitRow};
+
+use super::{pace, rows::wait_row};
+use crate::{
+    browser::{now, tell},
+    library::OpenSession,
+};
+
+/// Each batch of verdicts redraws the timeline, so they are sent no more often than this.
+const SHORTEST_PAUSE_MS: f64 = 50.0;
+
+#[derive(Default)]
+pub struct StepVerdicts {
+    /// `None` where a step is still to be judged. They are kept without their polls.
+    reports: Vec<Option<StepReport>>,
+    was_judged: Vec<bool>,
+    /// The step whose whole report the inspector has.
+    selected: Option<usize>,
+    /// Goes up whenever the selected step's evidence may have changed.
+    pub revision: u64,
+    has_sent_opening: bool,
+    has_stale_code: bool,
+    unsent: Vec<StepResult>,
+    sent_at: f64,
+}
+
+impl StepVerdicts {
+    pub fn has_unsent(&self) -> bool {
+        !self.unsent.is_empty()
+    }
+
+    /// How many are judged, of how many.
+    pub fn progress(&self) -> (usize, usize) {
+        (self.reports.iter().flatten().count(), self.reports.len())
+    }
+
+    pub fn is_due(&self, step: usize) -> bool {
+        self.reports.get(step).is_some_and(Option::is_none)
+    }
+
+    pub fn forget_all(&mut self) {
+        self.reports.fill(None);
+        self.selected = None;
+    }
+
+    /// Forgets the verdicts that records from this time on may change.
+    pub fn forget_from(&mut self, timeline: &Timeline, from: f64) {
+        let steps = timeline.actions.len();
+        self.reports.resize(steps, None);
+        self.was_judged.resize(steps, false);
+        for step in (0..steps).rev().take_while(|&step| evidence_until(timeline, step) >= from) {
+            self.reports[step] = None;
+            self.revision += u64::from(self.selected.take_if(|it| *it == step).is_some());
+        }
+    }
+
+    pub fn report_selected(
+        &mut self,
+        open: &mut OpenSession,
+        step: Option<usize>,
+        settings: &Settings,
+    ) -> Result<(), Paused> {
+        let step = step.filter(|&step| step < self.reports.len());
+        if let Some(step) = step.filter(|_| step != self.selected) {
+            let report = open.analyser.report(open.session.timeline(), step, settings)?;
+            self.keep(open, report.clone(), settings)?;
+            tell(&open.key, Update::Report(Box::new(report)));
+            self.send_results(&open.key);
+            self.send_code(&open.key, settings);
+        }
+        self.selected = step;
+        Ok(())
+    }
+
+    pub fn judge(
+        &mut self,
+        open: &mut OpenSession,
+        step: usize,
+        settings: &Settings,
+    ) -> Result<(), Paused> {
+        let report = open.analyser.report(open.session.timeline(), step, settings)?;
+        self.keep(open, report, settings)?;
+        pace::checkpoint()
+    }
+
+    /// Renews only the verdicts that the inspector already shows.
+    pub fn judge_again(
+        &mut self,
+        open: &mut OpenSession,
+        settings: &Settings,
+    ) -> Result<(), Paused> {
+        for step in 0..self.reports.len() {
+            if self.was_judged[step] && self.is_due(step) {
+                self.judge(open, step, settings)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn keep(
+        &mut self,
+        open: &mut OpenSession,
+        report: StepReport,
+        settings: &Settings,
+    ) -> Result<(), Paused> {
+        let (step, viewpoint) = (report.step, Viewpoint::of(settings));
+        let mut before = None;
+        if viewpoint == Viewpoint::WhatIf {
+            let untuned =
+                open.analyser.report(open.session.timeline(), step, &Settings::default())?;
+            before =
+                Some(WaitRow { polls: Vec::new(), ..wait_row(untuned.wait(Viewpoint::Recorded)) });
+        }
+        let ready = report
+            .ready
+            .at
+            .map_or((report.ready.earliest, report.ready.latest), |at| (at, Some(at)));
+        self.unsent.push(StepResult {
+            step,
+            shown: wait_row(report.wait(viewpoint)),
+            before,
+            ready,
+        });
+        self.reports[step] = Some(report.without_polls());
+        (self.was_judged[step], self.has_stale_code) = (true, true);
+        Ok(())
+    }
+
+    /// For when every step is judged.
+    pub fn conclude(&mut self, open: &OpenSession, settings: &Settings) {
+        if !mem::replace(&mut self.has_sent_opening, true) {
+            let opening = opening_step(open.session.timeline(), self.reports.iter().flatten());
+            self.send_results(&open.key);
+            opening.into_iter().for_each(|step| tell(&open.key, Update::Opening(step)));
+        }
+        self.send_code(&open.key, settings);
+    }
+
+    pub fn publish(&mut self, key: &Key) {
+        if now() - self.sent_at >= SHORTEST_PAUSE_MS {
+            self.send_results(key);
+        }
+    }
+
+    fn send_results(&mut self, key: &Key) {
+        if self.has_unsent() {
+            tell(key, Update::Results(mem::take(&mut self.unsent)));
+            self.sent_at = now();
+        }
+    }
+
+    fn send_code(&mut self, key: &Key, settings: &Settings) {
+        if mem::take(&mut self.has_stale_code) {
+            tell(key, Update::Code(export(settings, [self.reports.iter().flatten()])));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! A session that a live source is still adding to.
+
+use std::rc::Rc;
+
+use js_sys::Date;
+use stillframe_core::{geometry::Size, pixels, timeline::Resize};
+use stillframe_messages::Key;
+use stillframe_session::{Record, Session, record};
+
+use crate::{
+    browser::{
+        self,
+        journal::{Journal, KEPT, SCRATCH},
+    },
+    library::{OpenSession, Origin},
+    workspace,
+};
+
+/// Writes to a session that is growing, and to its journal.
+#[derive(Clone)]
+pub struct LiveRecording {
+    pub key: Key,
+    /// The wall clock at `t = 0`.
+    pub epoch: f64,
+    journal: Rc<Journal>,
+}
+
+impl LiveRecording {
+    /// A new recording of a live screen.
+    pub async fn of_screen(mut header: record::Header) -> Result<Self, String> {
+        let now = Date::new(&browser::now().into());
+        let clock =
+            format!("{:02}:{:02}:{:02}", now.get_hours(), now.get_minutes(), now.get_seconds());
+        header.name = format!("{} {clock}", header.name);
+        header.started_at = Some(now.to_iso_string().into());
+        header.producer = Some(concat!("stillframe ", env!("CARGO_PKG_VERSION")).into());
+        Self::start(header, None).await
+    }
+
+    /// A copy of something that has the name `key`; without one, the only copy.
+    pub async fn start(header: record::Header, key: Option<Key>) -> Result<Self, String> {
+        let journal = Journal::create(if key.is_some() { SCRATCH } else { KEPT }).await;
+        let name = journal.name.clone();
+        let epoch = header.started_at.as_deref().map_or(f64::NAN, Date::parse);
+        let open = OpenSession::new(
+            key.unwrap_or(name),
+            Session::new(journal.clone()),
+            Origin::Journal(journal.clone()),
+        );
+        let recording = Self {
+            key: workspace::change(|workspace| workspace.library.add(open)),
+            epoch,
+            journal,
+        };
+        recording.push(Record::Session(Box::new(header)))?;
+        Ok(recording)
+    }
+
+    /// Carries on with a recording from before a reload, after a gap.
+    pub fn resume(key: &Key) -> Option<Self> {
+        let recording = workspace::change(|workspace| {
+            let open = workspace.library.get(key)?;
+            let Origin::Journal(journal) = &open.origin else { return None };
+            let epoch = Date::parse(open.session.timeline().started_at.as_deref()?);
+            Some(Self { key: key.clone(), epoch, journal: journal.clone() })
+        })?;
+        recording.push(Record::Gap { t: recording.end() }).ok()?;
+        Some(recording)
+    }
+
+    pub fn now(&self) -> f64 {
+        browser::now() - self.epoch
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&Session) -> T) -> Option<T> {
+        workspace::change(|workspace| Some(read(&workspace.library.get(&self.key)?.session)))
+    }
+
+    pub fn end(&self) -> f64 {
+        self.read(|session| session.timeline().end).unwrap_or_default()
+    }
+
+    pub fn resolution(&self) -> Size {
+        self.read(|session| session.timeline().resolution_at(f64::INFINITY)).unwrap_or_default()
+    }
+
+    /// Gives the path to put in a record.
+    pub fn store(&self, image: &[u8]) -> Result<String, String> {
+        self.journal.add_image(image).map_err(storage_failed)
+    }
+
+    pub fn push(&self, record: Record) -> Result<(), String> {
+        let record = record.checked()?;
+        self.journal.add_record(&record).map_err(storage_failed)?;
+        workspace::change(|workspace| {
+            workspace.library.get_mut(&self.key).ok_or("It was closed.")?.push(record)
+        })
+    }
+
+    /// Stores a frame, noting a change of size. A broken one is kept, to be marked as such.
+    pub fn push_frame(&self, image: &[u8], frame: record::Frame) -> Result<String, String> {
+        if let Ok(pixels::Header { size, .. }) = pixels::Header::read(image)
+            && size != self.resolution()
+        {
+            self.push(Record::Resize(Resize { t: frame.t, resolution: size }))?;
+        }
+        let path = self.store(image)?;
+        self.push(Record::Frame(record::Frame { image: path.clone(), ..frame }))?;
+        Ok(path)
+    }
+}
+
+fn storage_failed(error: std::io::Error) -> String {
+    format!("The browser can store no more ({error}). Save this recording, and close others.")
+}
