@@ -16,20 +16,21 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest systems on offer, so that the program runs on the most machines.
-          - { platform: linux-x64, runner: ubuntu-22.04 }
-          - { platform: linux-arm64, runner: ubuntu-22.04-arm }
+          # An older glibc than the runner's, so that the program runs on more machines.
+          - { platform: linux-x64, runner: ubuntu-24.04, container: "rust:bookworm" }
+          - { platform: linux-arm64, runner: ubuntu-24.04-arm, container: "rust:bookworm" }
           - { platform: darwin-x64, runner: macos-15-intel }
           - { platform: darwin-arm64, runner: macos-15 }
-          - { platform: win32-x64, runner: windows-2022 }
+          - { platform: win32-x64, runner: windows-2025 }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
           node-version: 22
       - run: rustup toolchain install stable --profile minimal && rustup default stable
-      - run: cargo xtask package
+      - run: cargo xtask package --for-registry
       - name: Check that the program runs, and has the tag's version
         run: test "$(node target/npm/bin.js --version)" = "stillframe ${GITHUB_REF_NAME#v}"
       - name: Gather the files
