@@ -89,13 +89,18 @@ test("a reload does not record the local sandbox into another screen's recording
 }, info) => {
   await launch();
   await expect(inspector.liveScreen).toBeVisible();
+  await page.mouse.click(...(await inspector.at(buttons.tiny)));
+  await expect(inspector.steps).toHaveCount(1);
+  await expect(page).toHaveURL(/run=/);
+  const ownAddress = page.url();
   await inspector.button("Disconnect").click();
   const sandbox = await startPlainSandbox();
   await inspector.connect(sandbox.address, "right-key", "box-7");
   await expect(page.locator(".screen")).toHaveCSS("aspect-ratio", /^1\.6/);
   const sessions = page.getByLabel("Session", { exact: true });
-  const other = await sessions.inputValue();
-  await expect(page).toHaveURL(new RegExp(`run=${other}`));
+  await page.mouse.click(...(await inspector.at({ x: 100, y: 100 }, 320)));
+  await expect(inspector.steps).toContainText([/click at/]);
+  await expect(page).not.toHaveURL(ownAddress);
 
   await page.reload();
   sandbox.stop();
@@ -103,11 +108,11 @@ test("a reload does not record the local sandbox into another screen's recording
   await sessions.selectOption({ index: 0 });
   await expect(inspector.liveScreen).toBeVisible();
   await page.mouse.click(...(await inspector.at(buttons.fade)));
-  await expect(inspector.steps).toContainText([/Fade/]);
+  await expect(inspector.steps).toContainText([/Tiny/, /Fade/]);
   await expect(sessions.locator("option")).toHaveCount(2);
-  await sessions.selectOption(other);
+  await sessions.selectOption({ index: 1 });
   stillframeJson("convert", await inspector.save(info.outputPath("other.zip")), info.outputPath("other"));
-  expect(sessionText(info.outputPath("other"))).not.toMatch(/1366|"action"/);
+  expect(sessionText(info.outputPath("other"))).not.toMatch(/\[1366,|Fade/);
 });
 
 test("a link alone never connects", async ({ page, inspector, openSample }) => {

@@ -2,7 +2,6 @@
 
 mod app;
 mod browser;
-mod format;
 mod model;
 mod store;
 mod view;

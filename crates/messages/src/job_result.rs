@@ -1,9 +1,8 @@
 //! The answers to a [`crate::Job`].
 
 use serde::{Deserialize, Serialize};
-use stillframe_core::runs::RankedStep;
 use stillframe_core::{
-    runs::{Odds, RunComparison},
+    runs::{Odds, RankedStep, RunComparison},
     tune::{Fragility, Tuning},
 };
 

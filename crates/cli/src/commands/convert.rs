@@ -4,6 +4,7 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
 use serde_json::json;
+use stillframe_core::text::{count, seconds};
 use stillframe_session::{Found, Session};
 
 use super::Exit;
@@ -53,13 +54,9 @@ pub fn run(args: Args) -> Result<Exit> {
 
 fn describe(out: &mut dyn Write, path: &str, session: &Session) -> Result<()> {
     let timeline = session.timeline();
-    let (seconds, frames, actions) =
-        (timeline.end / 1000.0, timeline.frames.len(), timeline.actions.len());
-    writeln!(
-        out,
-        "Wrote {}: {seconds:.1} s, {frames} frame(s), {actions} action(s).",
-        plain(path)
-    )?;
+    let (frames, steps) =
+        (count(timeline.frames.len(), "frame"), count(timeline.actions.len(), "step"));
+    writeln!(out, "Wrote {}: {}, {frames}, {steps}.", plain(path), seconds(timeline.end))?;
     for warning in &timeline.warnings {
         writeln!(out, "  note: {}", plain(&warning.message))?;
     }

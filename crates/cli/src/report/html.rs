@@ -7,13 +7,13 @@ use stillframe_core::{
     diagnose::Verdict,
     geometry::{Rect, Size},
     runs::RankedStep,
-    text::{count, ms, whole},
+    text::{count, ms, seconds, whole},
 };
 
 use super::{
     Report, how_often,
     results::{CheckedSession, CheckedWait, KeyFrame},
-    seconds, whereabouts,
+    whereabouts,
 };
 use crate::output::plain;
 

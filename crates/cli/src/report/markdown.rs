@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use stillframe_core::text::whole;
+use stillframe_core::text::{seconds, whole};
 
-use super::{Report, how_often, seconds, whereabouts};
+use super::{Report, how_often, whereabouts};
 use crate::output::plain;
 
 /// Of each list.

@@ -147,10 +147,6 @@ fn whereabouts(step: &RankedStep) -> String {
     parts.into_iter().flatten().cloned().collect::<Vec<_>>().join(", ")
 }
 
-fn seconds(ms: f64) -> String {
-    format!("{:.1} s", ms / 1000.0)
-}
-
 fn kind_of(verdict: Verdict) -> Kind {
     match verdict {
         Verdict::Early => Kind::Early,

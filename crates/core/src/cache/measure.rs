@@ -19,6 +19,7 @@ use crate::{
 
 /// About the space between words, so that a changed line of text is one region.
 const REGION_GAP: u32 = 12;
+/// More boxes than this would only clutter a screen.
 const MOST_REGIONS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

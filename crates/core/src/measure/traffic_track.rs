@@ -24,6 +24,7 @@ pub struct TrafficPoint {
 
 /// How long the bytes of one sample usually took.
 fn sampling_interval(samples: &[NetworkSample]) -> f64 {
+    // Pushed traffic has no interval, so it is drawn about three display frames wide.
     const MOMENT_MS: f64 = 50.0;
     let gaps = samples.windows(2).map(|pair| pair[1].t - pair[0].t);
     let usual = median(gaps.filter(|&gap| gap > 0.0)).unwrap_or(0.0);

@@ -16,6 +16,7 @@ use crate::{
     timeline::ImageId,
 };
 
+/// For measurements. A live wait needs only those of its last few looks.
 const CACHE_BYTES: usize = 4 << 20;
 
 /// The few screenshots that the rule may still compare with.

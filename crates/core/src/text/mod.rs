@@ -15,7 +15,9 @@ mod waits;
 pub use self::{
     cache::tally_change,
     conditions::{Condition, conditions},
-    numbers::{bytes, count, ms, whole},
+    numbers::{
+        bytes, bytes_a_second, clock, count, duration, ms, percent, place, seconds, trimmed, whole,
+    },
     runs::odds,
     waits::{checks, unmatched_override},
 };

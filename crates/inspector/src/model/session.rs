@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use stillframe_core::runs::RankedStep;
 use stillframe_core::{
     cache::{Advice, LookupReport},
     diagnose::StepReport,
     geometry::Size,
-    runs::Odds,
+    runs::{Odds, RankedStep},
     text::code::Snippet,
     timeline::ImageId,
     tune::{Fragility, Tuning},

@@ -1,7 +1,6 @@
 //! The list of steps and lookups. Only the rows in sight exist.
 
-use stillframe_core::diagnose::Verdict;
-use stillframe_core::text::count;
+use stillframe_core::{diagnose::Verdict, text, text::count};
 use stillframe_messages::{Edit, WaitRow};
 use web_sys::{Element, Event};
 use yew::{Html, TargetCast, html};
@@ -12,7 +11,6 @@ use super::{
 };
 use crate::{
     browser::{element, window},
-    format,
     model::{Model, Selection, session::ShownSession},
     store::{act, on},
 };
@@ -86,9 +84,9 @@ fn offer(model: &Model, recording: &ShownSession) -> Html {
 /// The one number that matters for its verdict.
 pub fn figure(wait: &WaitRow) -> String {
     match (wait.verdict, wait.early_ms, wait.wasted_ms) {
-        (Verdict::Early, Some(by @ 1.0..), _) => format!("by {}", format::duration(by)),
-        (Verdict::Slow, _, Some(by)) => format!("by {}", format::duration(by)),
-        _ => format::duration(wait.ended_ms),
+        (Verdict::Early, Some(by @ 1.0..), _) => format!("by {}", text::duration(by)),
+        (Verdict::Slow, _, Some(by)) => format!("by {}", text::duration(by)),
+        _ => text::duration(wait.ended_ms),
     }
 }
 
@@ -113,7 +111,7 @@ fn row(model: &Model, recording: &ShownSession, place: usize, entry: Selection) 
                 let detail = match (&verdict.place, &lookup.measurement) {
                     (Some(place), _) => format!("score {:.2}", place.score),
                     (_, Some(measured)) => {
-                        format!("{} differs", format::percent(measured.screen_diff * 100.0))
+                        format!("{} differs", text::percent(measured.screen_diff * 100.0))
                     }
                     _ => String::new(),
                 };
@@ -126,7 +124,7 @@ fn row(model: &Model, recording: &ShownSession, place: usize, entry: Selection) 
             <button class="step" aria-current={(model.selection == Some(entry)).to_string()} onclick={act(move |model| model.choose(entry))}>
                 <span class="row">
                     <span class="grow clip" title={step.label.clone()}><span class="muted">{&step.command}</span>{" "}<b>{&step.label}</b></span>
-                    <small>{format::clock(step.t, 0)}</small>
+                    <small>{text::clock(step.t, 0)}</small>
                 </span>
                 <span class="row">
                     if let Some(before) = before.filter(|before| *before != mark) {

@@ -10,12 +10,11 @@ pub mod timing;
 
 use futures_channel::oneshot;
 use js_sys::{Array, Promise};
+pub use stillframe_messages::js_error_text as error_text;
 use stillframe_messages::{Event, Key, Notice, Severity, Update};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt, prelude::Closure};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, MessageChannel};
-
-pub use stillframe_messages::js_error_text as error_text;
 
 pub fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use stillframe_core::{
     diagnose::{Basis, Verdict, WaitReport},
-    text::{checks, conditions, count, ms, whole},
+    text::{checks, conditions, count, ms, seconds, whole},
     timeline::Timeline,
     tune::Fragility,
 };
@@ -21,9 +21,9 @@ pub fn write(
     steps: &[Vec<Replayed>],
     with_polls: bool,
 ) -> io::Result<()> {
-    let (frames, seconds) = (count(timeline.frames.len(), "frame"), timeline.end / 1000.0);
+    let (frames, length) = (count(timeline.frames.len(), "frame"), seconds(timeline.end));
     let name = plain(&timeline.name);
-    writeln!(out, "{name}: {}, {frames}, {seconds:.1} s", count(steps.len(), "step"))?;
+    writeln!(out, "{name}: {}, {frames}, {length}", count(steps.len(), "step"))?;
     for warning in &timeline.warnings {
         paragraph(out, "  ", &format!("note: {}", warning.message))?;
     }
@@ -38,7 +38,7 @@ fn step(out: &mut dyn Write, replays: &[Replayed], with_polls: bool) -> io::Resu
     let location = report.id.location.as_ref().map_or(String::new(), |at| format!(" ({at})"));
     let heading = format!("{}. {}{location}", report.step + 1, report.id.title());
     writeln!(out, "\n{}", plain(&heading))?;
-    let mut facts = format!("At {:.1} s. {}.", report.t / 1000.0, report.ready);
+    let mut facts = format!("At {}. {}.", seconds(report.t), report.ready);
     if !report.ambient.is_empty() {
         let ambient = report.ambient.iter().map(|ambient| {
             let region = ambient.region;

@@ -1,6 +1,6 @@
 //! The address bar keeps the session, step, time, view and settings.
 
-use stillframe_core::settings::Settings;
+use stillframe_core::{settings::Settings, text};
 use stillframe_messages::Severity;
 use web_sys::UrlSearchParams;
 
@@ -73,11 +73,7 @@ impl Model {
                 None => {}
             }
             set("poll", self.poll.map(number));
-            set(
-                "t",
-                (self.motion != Motion::AtWaitEnd)
-                    .then(|| crate::format::trimmed(self.playhead, 3)),
-            );
+            set("t", (self.motion != Motion::AtWaitEnd).then(|| text::trimmed(self.playhead, 3)));
         }
         set("view", name_of(&View::NAMED, self.stage.view));
         set("panel", name_of(&Panel::NAMED, self.panel));

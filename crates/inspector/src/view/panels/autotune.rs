@@ -1,7 +1,9 @@
 //! Early returns against time wasted, for every setting that the search tried.
 
-use stillframe_core::text::{count, whole};
-use stillframe_core::tune::{Candidate, Tuning};
+use stillframe_core::{
+    text::{count, whole},
+    tune::{Candidate, Tuning},
+};
 use stillframe_messages::Job;
 use yew::{Html, html};
 

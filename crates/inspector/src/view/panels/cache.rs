@@ -2,6 +2,7 @@
 
 use stillframe_core::{
     cache::{Advice, CacheResult, LookupReport},
+    text,
     text::{
         code::{for_cached_call, for_cached_client},
         tally_change,
@@ -11,7 +12,6 @@ use yew::{Html, html};
 
 use super::{lookup_plot, lookup_verdict::explanation, playground};
 use crate::{
-    format,
     model::{Model, session::ShownSession},
     view::{
         icons::Icon,
@@ -63,7 +63,7 @@ fn lookup_case(model: &Model, lookup: &LookupReport) -> Html {
                         <tr><td /><th scope="col">{"Our model"}</th>{lookup.reported.as_ref().map(|_| html! { <th scope="col">{"The server"}</th> })}</tr>
                         {row("hit", |it| Some(it.hit.to_string()))}
                         {row("strategy", |it| it.strategy.clone())}
-                        {row("diffPercent", |it| it.diff_percent.map(|share| format::trimmed(share, 5)))}
+                        {row("diffPercent", |it| it.diff_percent.map(|share| text::trimmed(share, 5)))}
                         {row("createdAt", |it| it.created_at.clone())}
                         {row("imageUrl", |it| it.image_url.clone())}
                     </table>

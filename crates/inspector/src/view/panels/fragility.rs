@@ -4,7 +4,6 @@ use stillframe_core::{text, tune::FragilityCell};
 use yew::{Html, html};
 
 use crate::{
-    format,
     model::{Model, session::ShownSession},
     store::act,
     view::widgets::{self, Mark, note},
@@ -39,7 +38,7 @@ pub fn section(model: &Model, recording: &ShownSession, step: usize) -> Html {
         }
     };
     let rows = map.latencies.iter().zip(&map.cells).map(|(latency, cells)| {
-        html! {<><span class="side">{format::duration(*latency)}</span>{for cells.iter().map(cell)}</>}
+        html! {<><span class="side">{text::duration(*latency)}</span>{for cells.iter().map(cell)}</>}
     });
     let mut marks: Vec<_> = map.cells.iter().flatten().map(|cell| cell.verdict).collect();
     marks.sort_by_key(|verdict| (verdict.severity(), verdict.name()));
@@ -69,5 +68,5 @@ fn signed(ms: f64, unit_ms: f64) -> String {
     } else {
         ""
     };
-    format!("{sign}{}", format::trimmed(ms.abs() / unit_ms, 2))
+    format!("{sign}{}", text::trimmed(ms.abs() / unit_ms, 2))
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use stillframe_core::{
     cache::{ClientAdvice, Measurement, Thresholds},
+    text,
     text::code::for_cached_client,
 };
 use web_sys::PointerEvent;
@@ -12,7 +13,6 @@ use yew::{Html, classes, html};
 use super::plot::{self, Scale};
 use crate::{
     browser::box_around,
-    format,
     model::{Model, Selection, session::ShownSession},
     store::{act, drag, on},
     view::{
@@ -86,7 +86,7 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
         {trial.map(|(measured, verdict)| plot::point(place(measured), Mark::of_lookup(&verdict).tone, "chosen", "Your trial".into(), act(|_| ())))}
     </>};
     let shares = [1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0]
-        .map(|share| (x_from_share(share), format::trimmed(share * 100.0, 3)));
+        .map(|share| (x_from_share(share), text::trimmed(share * 100.0, 3)));
     let scores = [0.0, 0.5, 0.8, 0.95, 1.0].map(|score| (y_from_score(score), score.to_string()));
     let (hits, risky) = (
         lookups.iter().filter(|it| it.2.hit).count(),
@@ -99,7 +99,7 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
         range: (0.0, 1.0),
         step: 0.005,
         value: x,
-        text: format::percent(screen * 100.0),
+        text: text::percent(screen * 100.0),
         is_changed: model.cache.screen_threshold.is_some(),
     };
     let element_slider = Slider {
@@ -108,7 +108,7 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
         range: (0.0, 1.0),
         step: 0.001,
         value: element,
-        text: format::trimmed(element, 3),
+        text: text::trimmed(element, 3),
         is_changed: model.cache.element_threshold.is_some(),
     };
     widgets::section(

@@ -1,11 +1,13 @@
 //! One lookup's verdict, whether it is the test's or the user's own.
 
-use stillframe_core::cache::{Measurement, Thresholds, Verdict};
+use stillframe_core::{
+    cache::{Measurement, Thresholds, Verdict},
+    text,
+};
 use yew::{Html, html};
 
 use crate::{
     browser::picture::Picture,
-    format,
     model::Model,
     view::{
         icons::Icon,
@@ -25,8 +27,8 @@ pub fn explanation(
     if let Some(measured) = measured {
         let diff = format!(
             "{} of {}",
-            format::percent(measured.screen_diff * 100.0),
-            format::percent(limits.screen * 100.0)
+            text::percent(measured.screen_diff * 100.0),
+            text::percent(limits.screen * 100.0)
         );
         numbers.push((
             "Screen diff",

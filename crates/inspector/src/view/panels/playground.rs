@@ -1,11 +1,10 @@
 //! Cache lookups of the user's own, on any two frames or on the live screen.
 
-use stillframe_core::cache::Thresholds;
+use stillframe_core::{cache::Thresholds, text};
 use yew::{Html, html};
 
 use super::lookup_verdict::explanation;
 use crate::{
-    format,
     model::{Model, cache::Trial, stage::Tool},
     store::act,
     view::{
@@ -23,7 +22,7 @@ fn draw_button(model: &Model, label: &str) -> Html {
 
 pub fn trial(model: &Model, trial: &Trial) -> Html {
     let limits = model.cache.thresholds(Thresholds::default());
-    let title = format!("Your trial, cached at {}", format::clock(trial.cached_at, 1));
+    let title = format!("Your trial, cached at {}", text::clock(trial.cached_at, 1));
     let outcome = match (model.cache_case(), &trial.measured) {
         (Some((measured, verdict)), _) => {
             explanation(model, &title, &verdict, Some(measured), limits)

@@ -1,13 +1,14 @@
 //! Several runs at once: two compared, and the steps of all ranked.
 
-use stillframe_core::runs::RankedStep;
-use stillframe_core::runs::StepPair;
-use stillframe_core::text::count;
+use stillframe_core::{
+    runs::{RankedStep, StepPair},
+    text,
+    text::count,
+};
 use stillframe_messages::{Comparison, Job, Key};
 use yew::{Html, classes, html};
 
 use crate::{
-    format,
     model::{Dialog, Model, Panel, Selection, session::ShownSession},
     store::act,
     view::{
@@ -105,7 +106,7 @@ fn ranked(keys: &[Key], step: &RankedStep) -> Html {
         .filter(|(count, _)| *count > 0)
         .map(|(count, word)| format!("{word} in {count} of {}", step.runs))
         .collect();
-    parts.push(format!("{} wasted", format::duration(step.wasted_ms)));
+    parts.push(format!("{} wasted", text::duration(step.wasted_ms)));
     parts.extend((step.what_ifs > 0).then(|| count(step.what_ifs, "what-if")));
     let onclick = act(move |model| {
         if let Some((key, step)) = worst.clone() {

@@ -1,11 +1,12 @@
 //! The wait's settings, what they do to the verdicts, and their code.
 
 use std::rc::Rc;
-use stillframe_core::text::{count, whole};
 
 use stillframe_core::{
     diagnose::Verdict,
     settings::{Rule, Settings},
+    text,
+    text::{count, whole},
 };
 use stillframe_messages::WaitRow;
 use web_sys::{Event, HtmlInputElement};
@@ -13,7 +14,6 @@ use yew::{Html, TargetCast, html};
 
 use super::autotune;
 use crate::{
-    format,
     model::{Model, session::ShownSession, stage::Tool},
     store::{act, on},
     view::{
@@ -241,7 +241,7 @@ fn dials(model: &Model, dials: &[Dial]) -> Html {
     let defaults = Settings::default();
     let sliders = dials.iter().map(|&Dial { label, unit, range, step, get, set, meaning }| {
         let value = get(&model.tuning.settings);
-        let number = if step < 1.0 { format::trimmed(value, 3) } else { whole(value) };
+        let number = if step < 1.0 { text::trimmed(value, 3) } else { whole(value) };
         let slider = Slider {
             label,
             meaning,
@@ -352,7 +352,7 @@ fn ignore_regions(model: &Model) -> Html {
     let ignored = &model.tuning.settings.ignore;
     let regions = ignored.iter().map(|&region| html! {
         <div class="row">
-            <span class="grow">{format::place(region)}</span>
+            <span class="grow">{text::place(region)}</span>
             {icon_button(Icon::CROSS, "Remove this region", act(move |model| model.tuning.change(|it| it.ignore.retain(|other| *other != region))))}
         </div>
     });

@@ -1,17 +1,16 @@
 //! What happened in the selected step, and why.
 
-use stillframe_core::text::{count, whole};
 use stillframe_core::{
     diagnose::{Basis, StepReport, WaitReport},
     rule::{Plan, WaitPoll},
     text,
+    text::{count, whole},
 };
 use stillframe_messages::Edit;
 use yew::{Html, classes, html};
 
 use super::fragility;
 use crate::{
-    format,
     model::{Model, Panel, session::ShownSession},
     store::act,
     view::{
@@ -56,7 +55,7 @@ fn basis(wait: &WaitReport) -> String {
     let checks = text::checks(wait.checks_screen(), wait.checks_network());
     let latency = wait
         .latency_ms
-        .map(|ms| format!(", {} a screenshot", format::duration(ms)))
+        .map(|ms| format!(", {} a screenshot", text::duration(ms)))
         .unwrap_or_default();
     match wait.basis {
         Basis::Recorded => format!("As recorded: {rule}, {checks}{latency}."),
@@ -80,27 +79,23 @@ fn running(report: &StepReport) -> Html {
 
 fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
     let ready = match (report.ready.at, report.ready.latest) {
-        (Some(at), _) if report.ready.doubt.is_none() => format::duration(at),
+        (Some(at), _) if report.ready.doubt.is_none() => text::duration(at),
         (_, Some(latest)) => {
-            format!("{}–{}", whole(report.ready.earliest), format::duration(latest))
+            format!("{}–{}", whole(report.ready.earliest), text::duration(latest))
         }
-        _ => format!("after {}", format::duration(report.ready.earliest)),
+        _ => format!("after {}", text::duration(report.ready.earliest)),
     };
     let mut numbers = vec![
         ("Ready", "When the screen last changed because of the action, found in hindsight", ready),
-        (
-            "Ended",
-            "When the wait returned, counted from the action",
-            format::duration(wait.ended_ms),
-        ),
+        ("Ended", "When the wait returned, counted from the action", text::duration(wait.ended_ms)),
     ];
     numbers.extend(
         wait.early_ms
             .filter(|&by| by >= 1.0)
-            .map(|by| ("Early by", "How much longer it should have waited", format::duration(by))),
+            .map(|by| ("Early by", "How much longer it should have waited", text::duration(by))),
     );
     numbers.extend(wait.wasted_ms.map(|by| {
-        ("Wasted", "How long it went on after the screen was ready", format::duration(by))
+        ("Wasted", "How long it went on after the screen was ready", text::duration(by))
     }));
     let failure = model.recording.as_ref().and_then(|recording| {
         let failure = recording.outline.failure.as_ref()?;
@@ -186,12 +181,7 @@ fn polls(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
     });
     let poll = &wait.polls[shown];
     section(
-        &format!(
-            "Poll {} of {}, at {}",
-            shown + 1,
-            last + 1,
-            format::duration(poll.status.elapsed)
-        ),
+        &format!("Poll {} of {}, at {}", shown + 1, last + 1, text::duration(poll.status.elapsed)),
         html! {<>
             <div class="chips" role="group" aria-label="Polls">{for chips}</div>
             {wait.plan.as_ref().map(|plan| conditions(poll, plan))}

@@ -1,12 +1,11 @@
 //! What is boxed on the screen.
 
-use stillframe_core::geometry::Rect;
+use stillframe_core::{geometry::Rect, text};
 use web_sys::PointerEvent;
 use yew::{Callback, Html, classes, html};
 
 use super::pointer;
 use crate::{
-    format,
     model::{Model, Motion, Panel, stage::View},
     store::on,
 };
@@ -148,7 +147,7 @@ fn lookup(model: &Model, add: &mut dyn FnMut(&'static str, Rect, &str)) {
 pub fn placed(model: &Model, rect: Rect) -> String {
     let screen = model.stage.scene.screen;
     let share =
-        |length: u32, whole: u32| format::trimmed(f64::from(length) * 100.0 / f64::from(whole), 4);
+        |length: u32, whole: u32| text::trimmed(f64::from(length) * 100.0 / f64::from(whole), 4);
     let (left, width) = (share(rect.x, screen.width), share(rect.width, screen.width));
     let (top, height) = (share(rect.y, screen.height), share(rect.height, screen.height));
     format!("left:{left}%;top:{top}%;width:{width}%;height:{height}%")

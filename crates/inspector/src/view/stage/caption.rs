@@ -1,21 +1,21 @@
 //! Says what the stage is showing.
 
-use stillframe_core::text::{count, whole};
+use stillframe_core::{
+    text,
+    text::{count, whole},
+};
 use stillframe_messages::{FrameRow, Input, Shot};
 use yew::{Html, html};
 
-use crate::{
-    format,
-    model::{
-        Model,
-        session::ShownSession,
-        stage::{Against, Tool, View},
-    },
+use crate::model::{
+    Model,
+    session::ShownSession,
+    stage::{Against, Tool, View},
 };
 
 /// For the earlier picture, and for the current one.
 pub fn names(model: &Model, recording: &ShownSession) -> (String, String) {
-    let clock = |t: f64| format::clock(t, 3);
+    let clock = |t: f64| text::clock(t, 3);
     let now = format!("At {}", clock(model.playhead));
     if let Some(trial) = model.trial() {
         return (format!("Cached at {}", clock(trial.cached_at)), now);
@@ -85,7 +85,7 @@ fn description(model: &Model, recording: &ShownSession) -> String {
     }
     if let Some((_, frames)) = facts.motion {
         let (from, to) = model.motion_range();
-        let (from, to) = (format::clock(from, 1), format::clock(to, 1));
+        let (from, to) = (text::clock(from, 1), text::clock(to, 1));
         return format!(
             "Where {} changed, {from} to {to}. Shift-drag the timeline for another range.",
             count(frames as usize, "frame")
@@ -97,7 +97,7 @@ fn description(model: &Model, recording: &ShownSession) -> String {
     let difference =
         facts.difference.map(|(pixels, share)| match (pixels, facts.changed.is_empty()) {
             (0, false) => "Changed too faintly for pixelmatch to count".into(),
-            _ => format!("{} px differ ({})", whole(pixels as f64), format::percent(share * 100.0)),
+            _ => format!("{} px differ ({})", whole(pixels as f64), text::percent(share * 100.0)),
         });
     if model.view().compares() || model.shows_lookup() {
         return format!(
@@ -114,7 +114,7 @@ fn description(model: &Model, recording: &ShownSession) -> String {
     )];
     if let Some(frame) = frames.last().filter(|frame| model.playhead > frame.until + 50.0) {
         let kind = if frame.is(FrameRow::LOOK) { "a screenshot from" } else { "capture stopped" };
-        parts.push(format!("{kind} {} earlier", format::duration(model.playhead - frame.until)));
+        parts.push(format!("{kind} {} earlier", text::duration(model.playhead - frame.until)));
     }
     parts.push(facts.size.to_string());
     parts.extend(difference);

@@ -1,16 +1,13 @@
 //! The ruler, the filmstrip and the charts of diffs and traffic.
 
-use stillframe_core::timeline::ImageId;
+use stillframe_core::{text, timeline::ImageId};
 use stillframe_messages::{FrameRow, Tracks, TrafficRow};
 
 use super::{
     layout::{Track, y_from_percent, y_from_rate, y_from_z},
     pen::Pen,
 };
-use crate::{
-    format,
-    model::{Model, session::ShownSession},
-};
+use crate::model::{Model, session::ShownSession};
 
 /// Screenshots further apart than this leave a hole worth marking.
 const UNSEEN_MS: f64 = 750.0;
@@ -28,7 +25,7 @@ pub fn grid(pen: &Pen, model: &Model) {
     Track::all().skip(1).for_each(|track| pen.rule(pen.y(track.top())));
     pen.ink("muted", 1.0);
     ticks().for_each(|t| {
-        pen.text(&format::clock(t, decimals), pen.x(t) + 5.0, pen.y(Track::Ruler.y(0.48)))
+        pen.text(&text::clock(t, decimals), pen.x(t) + 5.0, pen.y(Track::Ruler.y(0.48)))
     });
     let rule = &model.tuning.settings.testdriver;
     pen.ink("line-strong", 1.0);

@@ -7,9 +7,8 @@ mod pointer;
 mod waits;
 
 use std::cell::RefCell;
-use stillframe_core::text::count;
 
-use stillframe_core::settings::Rule;
+use stillframe_core::{settings::Rule, text, text::count};
 use stillframe_messages::FrameRow;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlCanvasElement, PointerEvent};
@@ -26,14 +25,13 @@ use super::{
 };
 use crate::{
     browser::{element, window},
-    format,
     model::{Model, Motion, SPEEDS, Unit, session::ShownSession},
     store::{act, on},
 };
 
 pub fn timeline(model: &Model, recording: &ShownSession) -> Html {
     let axis = model.axis();
-    let percent = |t: f64| format::trimmed(axis.x_from_time(t).clamp(-1.0, 2.0) * 100.0, 3);
+    let percent = |t: f64| text::trimmed(axis.x_from_time(t).clamp(-1.0, 2.0) * 100.0, 3);
     let names = Track::all().skip(1).map(|track| {
         let (name, unit, meaning) = track.legend();
         let style = format!("top:{}%;height:{}%", track.top() * 100.0, track.height() * 100.0);
@@ -80,7 +78,7 @@ fn transport(model: &Model) -> Html {
             {icon_button(Icon::FORWARD, "Next frame (→)", step(Unit::Frame, true))}
             {icon_button(Icon::LAST, "Next step (↓)", step(Unit::Step, true))}
             {select("Speed", SPEEDS.iter().map(|speed| format!("{speed}×")).collect(), speed, |model, index| model.speed = SPEEDS[index])}
-            <span class="clock"><b>{format::clock(model.playhead, 3)}</b><span class="muted">{" / "}{format::clock(model.end(), 1)}</span></span>
+            <span class="clock"><b>{text::clock(model.playhead, 3)}</b><span class="muted">{" / "}{text::clock(model.end(), 1)}</span></span>
             if model.is_growing() {
                 {toggle(Some(Icon::DOT), if is_following { "Following" } else { "Back to live" }, "Keep to the live screen (End)", is_following, act(Model::go_live))}
             }
@@ -99,7 +97,7 @@ fn thresholds(model: &Model) -> Html {
         html! {
             <div class="threshold-line" {style} title="Drag to try another threshold"
                 onpointerdown={on(move |_, event: PointerEvent| pointer::drag_threshold(&event, change, stable))}>
-                <span>{name}{format::percent(percent)}</span>
+                <span>{name}{text::percent(percent)}</span>
             </div>
         }
     };
@@ -115,16 +113,16 @@ fn thresholds(model: &Model) -> Html {
 fn hover_values(model: &Model, recording: &ShownSession, x: f64) -> Html {
     let t = model.axis().time_from_x(x);
     let score = |z: f32| if z.is_nan() { String::new() } else { format!(" · z {z:.2}") };
-    let mut values = vec![("Time", format::clock(t, 3))];
+    let mut values = vec![("Time", text::clock(t, 3))];
     if let Some(frame) = recording.frames_until(t).last() {
-        values.push(("Frame from", format::clock(frame.t, 3)));
+        values.push(("Frame from", text::clock(frame.t, 3)));
         values.push((
             "Its diff",
             match frame.percent {
                 _ if frame.is(FrameRow::BROKEN) => "missing or broken".into(),
                 _ if frame.is(FrameRow::RESIZED) => "the size changed".into(),
                 percent if percent.is_nan() => "not measured".into(),
-                percent => format::percent(percent.into()) + &score(frame.z),
+                percent => text::percent(percent.into()) + &score(frame.z),
             },
         ));
     }
@@ -137,7 +135,7 @@ fn hover_values(model: &Model, recording: &ShownSession, x: f64) -> Html {
             if rate.is_nan() {
                 "unknown".into()
             } else {
-                format::bytes_a_second(rate.into()) + &score(z)
+                text::bytes_a_second(rate.into()) + &score(z)
             }
         };
         values.extend([("RX", rate(row.rx, row.rx_z)), ("TX", rate(row.tx, row.tx_z))]);
