@@ -171,8 +171,17 @@ impl Timeline {
             return frame.t;
         }
         let next = self.frames.get(index + 1).map_or(self.end.max(frame.t), |next| next.t);
-        let gap = self.gaps.get(self.gaps.partition_point(|&gap| gap < frame.t));
-        gap.map_or(next, |gap| gap.min(next))
+        self.gap_after(frame.t).map_or(next, |gap| gap.min(next))
+    }
+
+    pub(crate) fn gap_after(&self, t: f64) -> Option<f64> {
+        self.gaps.get(self.gaps.partition_point(|&gap| gap < t)).copied()
+    }
+
+    /// What a lookup saw. In a gap, the frame from before it is no evidence of that.
+    pub fn screen_of(&self, lookup: &Lookup) -> Option<ImageId> {
+        let holds = |frame: &&Frame| self.gap_after(frame.t).is_none_or(|gap| gap > lookup.t);
+        lookup.image.or_else(|| self.frame_at(lookup.t).filter(holds).map(|frame| frame.image))
     }
 
     /// The SDK's switches for an action, from its own options and the client's.

@@ -30,10 +30,6 @@ pub struct Entry {
     pub rect: Option<Rect>,
 }
 
-pub(super) fn screen_of(timeline: &Timeline, lookup: &Lookup) -> Option<ImageId> {
-    lookup.image.or_else(|| timeline.frame_at(lookup.t).map(|frame| frame.image))
-}
-
 /// A recording that does not say how its test ended is given the benefit of the doubt.
 fn may_have_passed(timeline: &Timeline) -> bool {
     timeline.passed.unwrap_or(timeline.failure.is_none())
@@ -214,7 +210,7 @@ impl Earlier<'_> {
     }
 
     fn entry(&self) -> Option<Entry> {
-        let image = screen_of(self.timeline, self.lookup)?;
+        let image = self.timeline.screen_of(self.lookup)?;
         Some(Entry {
             session: self.session,
             lookup: Some(self.index),

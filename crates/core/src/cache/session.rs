@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    entries::{Entry, History, screen_of},
+    entries::{Entry, History},
     judge::{Grounds, MissKind, Verdict, judge},
     measure::{Measurement, measure},
     settings::{Command, Settings, Thresholds},
@@ -167,7 +167,7 @@ impl Matcher {
         let timeline = timelines[current];
         let lookup = &timeline.lookups[index];
         let settings = Settings::resolve(&timeline.options, lookup);
-        let image = screen_of(timeline, lookup);
+        let image = timeline.screen_of(lookup);
         let resolution = timeline.resolution_at(lookup.t);
         let unknown = |grounds| Verdict::missed(MissKind::Unknown, grounds);
 

@@ -81,7 +81,7 @@ impl Footage {
         let shots: Vec<Shot> = (frames.iter().enumerate())
             .map(|(index, &frame)| {
                 let next = frames.get(index + 1).map_or(span.to.max(frame.t), |next| next.t);
-                let held = next.min(gap_after(timeline, frame.t).unwrap_or(next));
+                let held = next.min(timeline.gap_after(frame.t).unwrap_or(next));
                 Shot { frame, until: if frame.look { frame.t } else { held } }
             })
             .collect();
@@ -126,10 +126,6 @@ impl Footage {
     }
 }
 
-fn gap_after(timeline: &Timeline, t: f64) -> Option<f64> {
-    timeline.gaps.get(timeline.gaps.partition_point(|&gap| gap < t)).copied()
-}
-
 /// A stream of repaints is better evidence than single screenshots. Where it stops, the source
 /// that carries on takes over.
 fn best_source(timeline: &Timeline, first: usize, end: usize, span: Span) -> Vec<Frame> {
@@ -149,7 +145,7 @@ fn best_source(timeline: &Timeline, first: usize, end: usize, span: Span) -> Vec
     };
     let mut best = sources.into_iter().map(frames_of).max_by_key(merit).unwrap_or_default();
     let Some(&last) = best.last() else { return best };
-    let has_stopped = last.look || gap_after(timeline, last.t).is_some_and(|gap| gap < span.to);
+    let has_stopped = last.look || timeline.gap_after(last.t).is_some_and(|gap| gap < span.to);
     let is_new_stream = |frame: &Frame| {
         let earliest = window.iter().find(|other| other.source == frame.source);
         !frame.look && earliest.is_some_and(|earliest| earliest.t > last.t)

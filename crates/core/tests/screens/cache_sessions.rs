@@ -11,7 +11,7 @@ use stillframe_core::{
     geometry::{Rect, Size},
     pixels::Image,
     text::code::{for_cached_call, for_cached_client},
-    timeline::{ImageId, Lookup, Timeline},
+    timeline::{Frame, ImageId, Lookup, Timeline},
 };
 
 use crate::support::{corpus, image};
@@ -214,4 +214,15 @@ fn advice_stops_risky_hits_and_wins_safe_ones() {
         )
     );
     assert_eq!(suggest(&reports[3..]).calls, []);
+}
+
+#[test]
+fn a_lookup_in_a_gap_is_not_judged_by_the_frame_before_it() {
+    let old = run(vec![find("Save", ORIGINAL)]);
+    let mut new = run(vec![Lookup { t: 900.0, image: None, ..find("Save", ORIGINAL) }]);
+    new.frames =
+        vec![Frame { t: 0.0, image: ImageId(ORIGINAL), source: 0, lossy: false, look: false }];
+    assert!(match_last(&[&old, &new])[0].verdict.hit);
+    new.gaps = vec![500.0];
+    assert_eq!(match_last(&[&old, &new])[0].verdict.miss.unwrap().kind, MissKind::Unknown);
 }

@@ -216,7 +216,7 @@ fn outline(timeline: &Timeline) -> Timeline {
         ..timeline.clone()
     };
     for lookup in &mut outline.lookups {
-        lookup.image = lookup.image.or(timeline.frame_at(lookup.t).map(|frame| frame.image));
+        lookup.image = timeline.screen_of(lookup);
     }
     outline
 }
