@@ -62,21 +62,31 @@ fn oddities(piece: &str) -> usize {
             let is_inside = index > 0 && index + 1 < runs.len();
             return usize::from(is_inside) + run.len().saturating_sub(1) / 4;
         }
-        let consonants = run.split(|c: char| "aeiouy".contains(c.to_ascii_lowercase()));
+        let consonants = run.split(is_vowel);
         let clusters: usize = consonants.clone().map(|cluster| cluster.len() / 5).sum();
         let is_fragment =
             runs.len() > 1 && (run.len() == 1 || consonants.count() == 1 && !is_acronym(run));
         usize::from(is_fragment) + clusters + run.len() / 10 * usize::from(run.len() > 20)
     };
-    // A name has few words as short as `to` and `Id`.
-    let short_words = runs.iter().filter(|run| run.len() == 2).count().saturating_sub(2);
-    let count = runs.iter().enumerate().map(of_run).sum::<usize>() + short_words;
+    // A name has few words such as `to` and `Id`, `Btn` or `PDF`.
+    let is_terse = |run: &&&str| run.len() <= 2 || !run.contains(is_vowel) || is_upper_case(run);
+    let words = runs.iter().filter(|run| run.starts_with(char::is_alphabetic));
+    let terse = words.filter(is_terse).count().saturating_sub(2);
+    let count = runs.iter().enumerate().map(of_run).sum::<usize>() + terse;
     // Short pieces are abbreviations, such as `h1` and `a11y`.
     match piece.len() {
         ..=3 => 0,
         4..=5 => count.min(1),
         _ => count,
     }
+}
+
+fn is_vowel(letter: char) -> bool {
+    "aeiouy".contains(letter.to_ascii_lowercase())
+}
+
+fn is_upper_case(run: &str) -> bool {
+    run.bytes().all(|letter| letter.is_ascii_uppercase())
 }
 
 /// Such as `PDF` or `Btn`. Random letters seldom come three in one case.
