@@ -12,6 +12,7 @@ use stillframe_core::pixels::{Format, is_lfs_pointer};
 use crate::{
     Files,
     files::{GZIP_MARK, unpacked},
+    limits,
     lines::BYTE_ORDER_MARK,
 };
 
@@ -98,16 +99,19 @@ fn is_session_line(text: &[u8]) -> bool {
     })
 }
 
-/// For JSON whose start does not tell, as the keys of an object may come in any order.
+/// For JSON whose start does not tell, as the keys of an object may come in any order. It reads
+/// no further than a trace's largest part may be.
 pub fn json_content(files: &dyn Files, path: &str) -> io::Result<Content> {
-    let mut source = BufReader::new(unpacked(files, path)?);
+    let mut source = BufReader::new(unpacked(files, path)?.take(limits::EVENT_BYTES));
     if source.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
         source.consume(BYTE_ORDER_MARK.len());
     }
     let mut content = Content::OtherJson;
-    match serde_json::Deserializer::from_reader(source).deserialize_map(TellingKey(&mut content)) {
+    let read = serde_json::Deserializer::from_reader(&mut source)
+        .deserialize_map(TellingKey(&mut content));
+    match read {
         Err(error) if error.is_io() => Err(error.into()),
-        Err(error) if error.is_eof() => Ok(Content::CutOffJson),
+        Err(error) if error.is_eof() && source.get_ref().limit() > 0 => Ok(Content::CutOffJson),
         _ => Ok(content),
     }
 }
@@ -130,8 +134,12 @@ impl<'de> Visitor<'de> for TellingKey<'_> {
                     *self.0 = Content::CheckResults
                 }
                 "format" => continue,
-                _ => {
+                other => {
+                    // If a trace's metadata is past the limit, opening it says so.
+                    *self.0 =
+                        if other == "metadata" { Content::Chrome } else { Content::OtherJson };
                     fields.next_value::<IgnoredAny>()?;
+                    *self.0 = Content::OtherJson;
                     continue;
                 }
             }

@@ -86,6 +86,7 @@ fn bombs_are_refused_under_a_cap() {
     sparse("line.trace", "{\"type\":\"context-options\"}\n", 3 << 30);
     gzip_bomb("string.gz", r#"{"traceEvents":[{"name":""#, b'a');
     gzip_bomb("depth.gz", r#"{"traceEvents":[{"args":"#, b'[');
+    gzip_bomb("metadata.gz", r#"{"metadata":""#, b'a');
     // A small zip whose directory says that its one file unpacks to 4 GB.
     let session = corpus().join("waits/no-change");
     run(top.path(), &["convert", session.to_str().unwrap(), "bomb.zip"]);
@@ -94,7 +95,15 @@ fn bombs_are_refused_under_a_cap() {
     zip[size..size + 4].fill(0xF0);
     fs::write(top.path().join("bomb.zip"), zip).unwrap();
 
-    for name in ["line.jsonl", "huge.jsonl", "line.trace", "string.gz", "depth.gz", "bomb.zip"] {
+    for name in [
+        "line.jsonl",
+        "huge.jsonl",
+        "line.trace",
+        "string.gz",
+        "depth.gz",
+        "metadata.gz",
+        "bomb.zip",
+    ] {
         let capped = r#"ulimit -v 1000000 && ulimit -t 20 && exec "$0" convert "$1" out"#;
         let program = env!("CARGO_BIN_EXE_stillframe");
         let found =
