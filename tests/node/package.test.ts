@@ -3,6 +3,7 @@
 import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import {
+  cpSync,
   mkdirSync,
   mkdtempSync,
   readFileSync,
@@ -217,6 +218,22 @@ test("writes nothing that was typed or is a credential, from its recorder or fro
       .match(/.{0,60}hush.{0,60}/gi),
   ).toBeNull();
   expect(written.filter((text) => text.includes("checkout-step2-submit-button")).length).toBeGreaterThan(1);
+});
+
+test("the manual's workflow reports a shard's finding, and uploads the recording that it names", () => {
+  const workflow = /```yaml\n([^]*?)```/.exec(readFileSync(join(root, "docs/ci.md"), "utf8"))[1];
+  const [inShard, inReport] = workflow.replaceAll("${{ matrix.shard }}", "1").match(/npx --no-install .*/g);
+  const cwd = join(project, "workflow");
+  cpSync(join(root, "tests/fixtures/corpus/waits/static-skeleton"), join(cwd, ".stillframe/run"), {
+    recursive: true,
+  });
+  const env = { ...process.env, GITHUB_STEP_SUMMARY: "summary.md" };
+  const run = (line) => spawnSync("bash", ["-ec", line], { cwd, env }).status;
+  expect([run(inShard), run(inReport)]).toEqual([0, 1]);
+  expect(readFileSync(join(cwd, "summary.md"), "utf8")).toContain(
+    "npx --no-install stillframe .stillframe/run",
+  );
+  expect(workflow).toMatch(/include-hidden-files: true\s+path: \|[^]*?^ +\.stillframe$/m);
 });
 
 test("is ready on import in a browser, with no bundler", async () => {

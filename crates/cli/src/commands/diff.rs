@@ -81,12 +81,12 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.json {
         output::print_json(&report)?;
     } else {
-        output::print(|out| describe(out, &report, options.threshold))?;
+        output::print(|out| describe(out, &report, &options))?;
     }
     Ok(if counted.is_empty() && sizes[0] == sizes[1] { Exit::Fine } else { Exit::Finding })
 }
 
-fn describe(out: &mut dyn Write, report: &Report, threshold: f64) -> Result<()> {
+fn describe(out: &mut dyn Write, report: &Report, options: &DiffOptions) -> Result<()> {
     let &Report { diff, ref regions, uncounted, sizes: [a, b], compared } = report;
     let differ = |pixels: u64| match pixels {
         1 => "1 pixel differs".into(),
@@ -102,6 +102,9 @@ fn describe(out: &mut dyn Write, report: &Report, threshold: f64) -> Result<()> 
         )?;
     }
     match (diff.pixels, uncounted) {
+        (0, 0) if !options.ignore.is_empty() => {
+            writeln!(out, "No pixel differs outside the ignored boxes.")?
+        }
         (0, 0) => writeln!(out, "No pixel differs{}.", if a == b { "" } else { " there" })?,
         (0, _) => writeln!(out, "No pixel counts as different.")?,
         (pixels, _) => writeln!(out, "{}.", differ(pixels))?,
@@ -115,7 +118,7 @@ fn describe(out: &mut dyn Write, report: &Report, threshold: f64) -> Result<()> 
         more => writeln!(out, "  and {more} smaller regions")?,
     }
     if uncounted > 0 {
-        let pixels = differ(uncounted);
+        let (pixels, threshold) = (differ(uncounted), options.threshold);
         writeln!(
             out,
             "Not counted: {pixels} under the threshold of {threshold}, or as anti-aliasing."

@@ -26,7 +26,10 @@ fn a_difference_is_counted_and_is_a_finding() {
 #[test]
 fn options_change_what_counts() {
     let ignoring = finish(clock().args(["--ignore", "1100.5,0,9999,50.0"]));
-    assert!(ignoring.code == 0 && ignoring.stdout.starts_with("No pixel differs"), "{ignoring:?}");
+    assert!(
+        ignoring.code == 0 && ignoring.stdout.starts_with("No pixel differs outside"),
+        "{ignoring:?}"
+    );
     let lenient = finish(clock().args(["--threshold", "1"]));
     assert!(lenient.code == 0 && !lenient.stdout.contains("No pixel differs."), "{lenient:?}");
     assert!(
