@@ -69,14 +69,15 @@ impl BurstSearch {
         // A small thing that changes again is a clock. A large one must not have paused.
         let memory_ms = if is_small(region, screen) { SLOWEST_TICK_MS } else { BURST_GAP_MS };
         self.recent.retain(|(then, _)| t - then <= SLOWEST_TICK_MS);
-        let mut earlier =
-            self.recent.iter().filter(|&&(then, _)| then < t && t - then <= memory_ms);
-        let is_repeat = earlier.any(|&(_, other)| is_alike(other));
+        let alike = self.recent.iter().rfind(|&&(then, other)| then < t && is_alike(other));
+        let rested_ms = alike.map_or(f64::INFINITY, |(then, _)| t - then);
+        let is_repeat = rested_ms <= memory_ms;
         self.recent.push((t, region));
 
         let pause = self.bursts.last().map_or(f64::INFINITY, |burst| t - burst.end);
         match self.bursts.last_mut() {
-            Some(first_tick) if is_repeat && pause > BURST_GAP_MS => {
+            // A spinner that lost a frame passes for a tick once, and then carries its burst on.
+            Some(first_tick) if is_repeat && pause.min(rested_ms) > BURST_GAP_MS => {
                 if first_tick.t == first_tick.end
                     && pause <= memory_ms
                     && is_alike(first_tick.region)

@@ -57,6 +57,16 @@ fn bursts_of_change_are_offered_as_steps_and_a_clock_is_not() {
 }
 
 #[test]
+fn a_spinner_that_loses_some_frames_is_still_one_burst() {
+    let stalled = |t: f64| if (300.0..600.0).contains(&t) { 300.0 } else { t };
+    let film = Film::of(|t| loading(1800.0)(stalled(t)));
+    let mut search = BurstSearch::default();
+    film.analyser().meter.find_bursts(&film.timeline, &mut search).unwrap();
+    let bursts: Vec<_> = search.bursts.iter().map(|burst| (burst.t, burst.end)).collect();
+    assert_eq!(bursts, [(2050.0, 3800.0)]);
+}
+
+#[test]
 fn traffic_is_in_bytes_a_second() {
     let film = Film::of(|_| page(None)).with_traffic(vec![
         (500.0, 1000.0, 50.0),
