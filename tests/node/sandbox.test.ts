@@ -45,6 +45,8 @@ describe("on the demo app", () => {
   test("pushes frames and requests in flight on the clock of its replies", async () => {
     await client.send({ type: "stillframe.subscribe" });
     await expect.poll(() => client.frames.length).toBeGreaterThan(0);
+    // The page's own load may not have been reported as ended yet.
+    await expect.poll(() => client.traffic.at(-1).pending).toBe(0);
     const before = client.traffic.at(-1);
     const click = await client.send({ type: "leftClick", ...buttons.spinner });
     await expect.poll(() => client.evaluate("demo.readyAt")).toBeTruthy();
@@ -57,7 +59,7 @@ describe("on the demo app", () => {
     expect(times).toEqual(times.toSorted((a, b) => a - b));
     expect(times.filter((t) => t > click.beganAt).length).toBeGreaterThan(2);
     expect(times.at(-1)).toBeGreaterThan(click.beganAt + 600);
-    expect(client.traffic.find(({ pending }) => pending === 1).t).toBeGreaterThan(click.beganAt);
+    expect(client.traffic.findLast(({ pending }) => pending === 1).t).toBeGreaterThan(click.beganAt);
     const { out } = await client.send({ type: "system.network" });
     expect(out.pending).toBe(0);
     expect(out.totalBytesReceived - before.totalBytesReceived).toBeGreaterThan(700);
