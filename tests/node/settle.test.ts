@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { chromium } from "@playwright/test";
 import { Frame, settle } from "stillframe";
 import { settle as settlePage } from "stillframe/playwright";
@@ -144,4 +145,41 @@ describe.each(["spinner", "skeleton"])("on the demo's %s", { timeout: 120_000 + 
     expect(await settlePage(page, () => page.click(`#${name}`))).toMatchObject({ ending: "settled" });
     expect(await page.evaluate("demo.readyAt")).not.toBeNull();
   });
+});
+
+describe("on a page whose requests never end", () => {
+  const html = `<button>Load</button><main style="height: 300px"></main><script>
+    fetch("/poll");
+    document.querySelector("button").onclick = async () => {
+      new SharedWorker("/worker.js");
+      navigator.sendBeacon("/hang");
+      document.head.insertAdjacentHTML("beforeend", '<link rel="prefetch" href="/hang?next">');
+      await fetch("/orders");
+      document.querySelector("main").textContent = "An order. ".repeat(300);
+    };
+  </script>`;
+
+  test("only the slow one holds the wait, though an older one ends before it", async () => {
+    let poll;
+    const server = createServer(({ url }, response) => {
+      if (url === "/") response.setHeader("content-type", "text/html").end(html);
+      if (url === "/worker.js") response.setHeader("content-type", "text/javascript").end();
+      if (url === "/poll") poll = response;
+      if (url !== "/orders") return;
+      poll.end();
+      setTimeout(() => response.end(), 2500);
+    }).listen(0, "127.0.0.1");
+    onTestFinished(() => server.close().closeAllConnections());
+    const browser = await chromium.launch(chromiumOptions);
+    onTestFinished(() => browser.close());
+    const page = await browser.newPage();
+    await settlePage(page, () => {}, { screen: false, network: false });
+    await page.goto(`http://127.0.0.1:${server.address().port}/`);
+    await expect.poll(() => poll).toBeDefined();
+
+    // With this much patience, any of the others would run the wait into its timeout.
+    const patient = { steady: { requestMs: 60_000 } };
+    expect(await settlePage(page, () => page.click("button"), patient)).toMatchObject({ ending: "settled" });
+    expect(await page.textContent("main")).toContain("An order.");
+  }, 60_000);
 });

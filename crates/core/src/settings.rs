@@ -135,26 +135,29 @@ pub struct SteadySettings {
     pub give_up_ms: f64,
     /// How long a still screen that shows a skeleton or a blank page holds the wait.
     pub placeholder_ms: f64,
-    /// How long a request that is only inferred from byte counters holds the wait.
+    /// How long an open request holds the wait on a still screen.
     pub request_ms: f64,
-    /// Changes of fewer pixels do not count.
+    /// How long motion that only repeats itself holds the wait.
+    pub loop_ms: f64,
+    /// Changes of fewer pixels do not count. A faint pixel counts as a 64th.
     #[serde(deserialize_with = "whole_number")]
     pub min_pixels: u32,
     pub interval_ms: f64,
     pub timeout_ms: f64,
 }
 
-/// Chosen on the corpus and the generated sessions that `docs/waits.md` describes.
+/// Chosen on the real programs that `docs/waits.md` lists.
 impl Default for SteadySettings {
     fn default() -> Self {
         Self {
-            quiet_ms: 600.0,
+            quiet_ms: 550.0,
             give_up_ms: 1000.0,
             placeholder_ms: 3000.0,
             request_ms: 4000.0,
-            min_pixels: 4,
+            loop_ms: 4500.0,
+            min_pixels: 16,
             interval_ms: 100.0,
-            timeout_ms: 10_000.0,
+            timeout_ms: 20_000.0,
         }
     }
 }
@@ -247,6 +250,7 @@ impl Settings {
             ("steady.giveUpMs", steady.give_up_ms, 0.0, LONGEST_MS),
             ("steady.placeholderMs", steady.placeholder_ms, 0.0, LONGEST_MS),
             ("steady.requestMs", steady.request_ms, 0.0, LONGEST_MS),
+            ("steady.loopMs", steady.loop_ms, 0.0, LONGEST_MS),
             ("steady.intervalMs", steady.interval_ms, 10.0, LONGEST_MS),
             ("steady.timeoutMs", steady.timeout_ms, 0.0, LONGEST_MS),
         ];

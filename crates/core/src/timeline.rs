@@ -76,6 +76,8 @@ pub struct NetworkSample {
     pub tx: Option<f64>,
     /// Requests in flight.
     pub pending: Option<u32>,
+    /// Which of them was sent last, counting all requests from 1.
+    pub newest: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -106,6 +106,19 @@ impl Rect {
             && self.bottom() >= other.bottom()
     }
 
+    /// Whether the boxes together leave no part of it uncovered.
+    pub fn is_covered_by(self, boxes: &[Rect]) -> bool {
+        let Some((first, rest)) = boxes.split_first() else { return self.is_empty() };
+        let Some(hole) = first.intersection(self) else { return self.is_covered_by(rest) };
+        let around = [
+            Rect::from_edges(self.x, self.y, self.right(), hole.y),
+            Rect::from_edges(self.x, hole.bottom(), self.right(), self.bottom()),
+            Rect::from_edges(self.x, hole.y, hole.x, hole.bottom()),
+            Rect::from_edges(hole.right(), hole.y, self.right(), hole.bottom()),
+        ];
+        around.into_iter().all(|part| part.is_empty() || part.is_covered_by(rest))
+    }
+
     pub fn union(self, other: Rect) -> Rect {
         Rect::from_edges(
             self.x.min(other.x),

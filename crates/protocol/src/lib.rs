@@ -186,6 +186,9 @@ pub struct Traffic {
     /// Ours: requests in flight.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pending: Option<u32>,
+    /// Ours: which of them was sent last, counting all requests from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub newest: Option<u32>,
 }
 
 /// What a sandbox says unasked.

@@ -133,9 +133,10 @@ impl Index {
         let (mut rx, mut tx) = earlier.map(|sample| (sample.rx, sample.tx)).unwrap_or_default();
         self.timeline.network.truncate(place);
         for sample in &mut self.counters[place..] {
-            let record::Network { t, pending, .. } = sample.recorded;
+            let record::Network { t, pending, newest, .. } = sample.recorded;
             let sent = sample.recorded.tx.map(|recorded| tx.total(recorded));
-            let totals = NetworkSample { t, rx: rx.total(sample.recorded.rx), tx: sent, pending };
+            let totals =
+                NetworkSample { t, rx: rx.total(sample.recorded.rx), tx: sent, pending, newest };
             self.timeline.network.push(totals);
             (sample.rx, sample.tx) = (rx, tx);
         }

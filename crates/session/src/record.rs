@@ -89,6 +89,8 @@ pub struct Network {
     pub tx: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pending: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub newest: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

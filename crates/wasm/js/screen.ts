@@ -4,6 +4,8 @@ export interface Counters {
   tx: number;
   /** Requests in flight, where they can be counted. */
   pending?: number;
+  /** Which of them was sent last, counting all requests from 1. */
+  newest?: number;
 }
 
 /** What one look at the screen and the network saw. */

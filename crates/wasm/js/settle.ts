@@ -128,7 +128,7 @@ async function lookBefore(
 }
 
 function spread({ at, image, network }: Look): Parameters<Waiter["observe"]> {
-  return [at, image, network?.rx, network?.tx, network?.pending];
+  return [at, image, network?.rx, network?.tx, network?.pending, network?.newest];
 }
 
 async function look(

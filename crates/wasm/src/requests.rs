@@ -16,8 +16,16 @@ impl InFlight {
         Self(in_flight)
     }
 
-    pub fn sent(&mut self, t: f64, id: &str, url: String, kind: String, frame: String) {
-        self.0.observe(t, id, RequestEvent::Sent { url, kind, frame });
+    pub fn sent(
+        &mut self,
+        t: f64,
+        id: &str,
+        url: String,
+        kind: String,
+        frame: String,
+        headers: Vec<String>,
+    ) {
+        self.0.observe(t, id, RequestEvent::Sent { url, kind, frame, headers });
     }
 
     pub fn answered(&mut self, t: f64, id: &str, cache_control: String) {
@@ -35,6 +43,10 @@ impl InFlight {
 
     pub fn count(&mut self, t: f64) -> u32 {
         self.0.count(t)
+    }
+
+    pub fn newest(&self) -> u32 {
+        self.0.newest()
     }
 
     /// When the count will next fall with no event to cause it.

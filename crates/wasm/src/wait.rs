@@ -22,8 +22,18 @@ fn decode(file: Option<Vec<u8>>) -> Result<Option<Image>, JsError> {
     Ok(file.map(|file| Image::decode(&file)).transpose()?)
 }
 
-fn counters(rx: Option<f64>, tx: Option<f64>, pending: Option<u32>) -> Option<Counters> {
-    (rx.is_some() || pending.is_some()).then(|| Counters { rx: rx.unwrap_or(0.0), tx, pending })
+fn counters(
+    rx: Option<f64>,
+    tx: Option<f64>,
+    pending: Option<u32>,
+    newest: Option<u32>,
+) -> Option<Counters> {
+    (rx.is_some() || pending.is_some()).then(|| Counters {
+        rx: rx.unwrap_or(0.0),
+        tx,
+        pending,
+        newest,
+    })
 }
 
 fn delay(next: Next) -> Option<f64> {
@@ -72,8 +82,9 @@ impl Waiter {
         rx: Option<f64>,
         tx: Option<f64>,
         pending: Option<u32>,
+        newest: Option<u32>,
     ) -> Result<Option<f64>, JsError> {
-        Ok(self.0.look_before(t, decode(file)?, counters(rx, tx, pending)))
+        Ok(self.0.look_before(t, decode(file)?, counters(rx, tx, pending, newest)))
     }
 
     /// The action returned at `t`. Gives the time until the first look, or nothing if it is done.
@@ -89,9 +100,10 @@ impl Waiter {
         rx: Option<f64>,
         tx: Option<f64>,
         pending: Option<u32>,
+        newest: Option<u32>,
     ) -> Option<f64> {
         // One broken screenshot is a look that saw nothing.
-        delay(self.0.observe(t, decode(file).unwrap_or(None), counters(rx, tx, pending)))
+        delay(self.0.observe(t, decode(file).unwrap_or(None), counters(rx, tx, pending, newest)))
     }
 
     /// `{ending, complete, polls}`, with the last two as the SDK reports them. Nothing until it is done.

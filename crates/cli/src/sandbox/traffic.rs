@@ -24,7 +24,12 @@ pub struct Counters {
 
 impl Counters {
     pub fn totals(&self) -> Traffic {
-        Traffic { rx: self.rx, tx: self.tx, pending: Some(self.pending) }
+        Traffic {
+            rx: self.rx,
+            tx: self.tx,
+            pending: Some(self.pending),
+            newest: Some(self.requests.newest()),
+        }
     }
 
     /// A request can end with no event, so this is to be called now and then.
@@ -81,7 +86,9 @@ impl Counters {
             self.downloads.insert(id.into(), Download::default());
         }
         let (kind, frame) = (text(&params["type"]), text(&params["frameId"]));
-        self.requests.observe(now, id, RequestEvent::Sent { url, kind, frame });
+        let headers = request["headers"].as_object().into_iter().flatten();
+        let headers = headers.map(|(name, _)| name.clone()).collect();
+        self.requests.observe(now, id, RequestEvent::Sent { url, kind, frame, headers });
     }
 
     /// Chromium may never report the end of a request, so it also ends with its declared length.

@@ -80,6 +80,8 @@ impl Analyser {
                 driver: Driver::of(timeline),
                 ready: hindsight.ready,
                 ambient: hindsight.ambient.clone(),
+                incidental: hindsight.incidental.clone(),
+                odd_frame: hindsight.odd_frame,
                 recorded: recorded.map(&mut explain).transpose()?,
                 what_if: explain(what_if)?,
             })

@@ -9,7 +9,8 @@ use crate::{
     measure::{Counters, Meter, footage::input_time},
     ready::Hindsight,
     rule::{
-        Look, MOST_LOOKS_BEFORE, Next, PAUSE_BEFORE_MS, Plan, Wait, WaitPoll, measured_latency,
+        Complete, Look, MOST_LOOKS_BEFORE, Next, PAUSE_BEFORE_MS, Plan, Wait, WaitPoll,
+        measured_latency,
     },
     settings::Rule,
     timeline::{Action, Timeline},
@@ -181,12 +182,15 @@ impl StepReplay<'_> {
         let mut wait = self.begin(meter, plan)?;
         for poll in &action.polls {
             let sampled = self.look_at(poll.t);
-            let pending = sampled.network.and_then(|counters| counters.pending);
-            let network = poll.rx.map(|rx| Counters { rx, tx: poll.tx, pending });
+            let requests = sampled.network.unwrap_or_default();
+            let network = poll.rx.map(|rx| Counters { rx, tx: poll.tx, ..requests });
             let network = network.or(sampled.network.filter(|_| wait.plan.rule() == Rule::Steady));
             wait.observe(meter, Look { image: poll.image, network, ..sampled })?;
         }
-        let ours = wait.complete();
+        // A replay lacks what `settle` knew from earlier waits, and may want more looks than it
+        // took. In a test that passed, it had ended all the same.
+        let had_ended = wait.plan.rule() == Rule::Steady && self.timeline.passed == Some(true);
+        let ours = wait.complete().or(wait.polls.last().filter(|_| had_ended).map(settled_at));
         let last_poll_ms = action.polls.last().map(|poll| poll.t - action.t);
         let ended_ms = last_poll_ms.or(reported.map(|c| c.time_elapsed)).unwrap_or(0.0);
         let has_sdk_polls = wait.plan.rule() == Rule::TestDriver && !action.polls.is_empty();
@@ -213,4 +217,15 @@ fn still_since(polls: &[WaitPoll]) -> Option<f64> {
         .rfind(is_start)
         .map(|poll| poll.t)
         .filter(|_| last.status.consecutive_frames_stable)
+}
+
+fn settled_at(poll: &WaitPoll) -> Complete {
+    Complete {
+        screen_settled: poll.status.has_changed_from_initial,
+        has_changed_from_initial: poll.status.has_changed_from_initial,
+        consecutive_frames_stable: true,
+        network_settled: true,
+        is_timeout: false,
+        time_elapsed: poll.status.elapsed,
+    }
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     options::Switches,
-    ready::{Ambient, Ready},
+    ready::{Ambient, Incidental, OddFrame, Ready},
     rule::{Complete, Plan, WaitPoll},
     settings::{Rule, Settings},
     step::StepId,
@@ -95,6 +95,8 @@ pub struct StepReport {
     pub driver: Driver,
     pub ready: Ready,
     pub ambient: Vec<Ambient>,
+    pub incidental: Vec<Incidental>,
+    pub odd_frame: Option<OddFrame>,
     /// How the step ended in the test. A wait that ran unrecorded is simulated, with the test's
     /// own options. `None` where there was no wait and nothing followed.
     pub recorded: Option<WaitReport>,
@@ -149,7 +151,7 @@ pub fn opening_step<'a>(
     }
     let badness = |report: &&&StepReport| {
         let wait = report.wait(Viewpoint::Recorded);
-        (wait.verdict.severity(), wait.early_ms.or(wait.wasted_ms).unwrap_or(0.0) as u64)
+        wait.verdict.badness(wait.early_ms, wait.wasted_ms)
     };
     reports.iter().rev().max_by_key(badness).map(|report| report.step)
 }

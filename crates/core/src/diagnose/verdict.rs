@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::wait_run::{Basis, WaitRun};
 use crate::{
-    measure::movers::is_covered,
     ready::Hindsight,
     rule::{Complete, Ending},
     settings::Settings,
@@ -44,6 +43,11 @@ impl Verdict {
             Self::NoChange | Self::NeverStable | Self::NetworkNeverSettled => 3,
             Self::Early => 4,
         }
+    }
+
+    /// Orders waits by their verdict, and then by how far they were off.
+    pub(crate) fn badness(self, early_ms: Option<f64>, wasted_ms: Option<f64>) -> (u8, u64) {
+        (self.severity(), early_ms.or(wasted_ms).unwrap_or(0.0) as u64)
     }
 
     pub fn is_finding(self) -> bool {
@@ -109,7 +113,7 @@ pub(crate) fn judge(run: &WaitRun, hindsight: &Hindsight, settings: &Settings) -
         if timed_out.is_some() || !is_loading {
             earliest = (rest_over - span.start).max(0.0);
         }
-        if timed_out.is_some() || is_covered(region, &settings.ignore) {
+        if timed_out.is_some() || region.is_covered_by(&settings.ignore) {
             latest = Some(earliest);
         }
     }

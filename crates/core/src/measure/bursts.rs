@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
+    history::{BURST_GAP_MS, LIGHTEST_CHANGE},
     meter::Meter,
-    movers::{BURST_GAP_MS, Carets, is_small},
+    motion::{Patch, is_small},
 };
 use crate::{
     frames::Paused,
@@ -31,7 +32,6 @@ pub struct Burst {
 #[derive(Clone, Debug, Default)]
 pub struct BurstSearch {
     next_frame: usize,
-    carets: Carets,
     /// What changed lately, to tell a clock or a video from something new.
     recent: Vec<(f64, Rect)>,
     pub bursts: Vec<Burst>,
@@ -46,10 +46,9 @@ impl Meter {
     ) -> Result<(), Paused> {
         while let Some(&Frame { t, .. }) = timeline.frames.get(search.next_frame) {
             if let Some((_, motion)) = self.frame_motion(timeline, search.next_frame)? {
-                for region in &motion.regions {
-                    if !search.carets.is_caret(t, region.bounds, motion.grain) {
-                        search.add(t, region.bounds, timeline.resolution_at(t));
-                    }
+                let is_seen = |patch: &&Patch| !patch.is_line && patch.weight >= LIGHTEST_CHANGE;
+                for patch in motion.patches.iter().filter(is_seen) {
+                    search.add(t, patch.bounds, timeline.resolution_at(t));
                 }
             }
             self.finish_call();

@@ -4,7 +4,10 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::meter::{Meter, Motion, PollDiff};
+use super::{
+    meter::{Meter, PollDiff},
+    motion::Motion,
+};
 use crate::{
     frames::Paused,
     geometry::Rect,
@@ -83,10 +86,11 @@ impl Meter {
             FrameDiff { state, previous: None, percent: None, regions: Vec::new(), pixels: 0 };
         if let Some((previous, motion)) = self.frame_motion(timeline, index)? {
             diff.previous = Some(previous);
-            diff.regions = motion.regions.iter().map(|region| region.bounds).collect();
-            diff.pixels = motion.regions.iter().map(|region| region.pixels).sum();
-            diff.state = if motion.resized { FrameState::Resized } else { FrameState::Compared };
-            if !motion.resized {
+            diff.regions = motion.patches.iter().map(|patch| patch.bounds).collect();
+            diff.pixels = motion.patches.iter().map(|patch| patch.pixels).sum();
+            diff.state =
+                if motion.resized.is_some() { FrameState::Resized } else { FrameState::Compared };
+            if motion.resized.is_none() {
                 let screen = timeline.resolution_at(frame.t);
                 let poll_diff = PollDiff::new(&settings.testdriver, &settings.ignore, screen);
                 diff.percent =

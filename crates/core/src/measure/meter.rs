@@ -6,11 +6,11 @@ use std::{
     rc::Rc,
 };
 
-use super::{placeholder::Placeholders, stats::to_fixed};
+use super::{motion::Motion, placeholder::Placeholders, stats::to_fixed};
 use crate::{
     frames::{ByteCache, Frames, Paused},
     geometry::{Rect, Size},
-    pixels::{CELL_SIDE, Changes, DiffOptions, Image, Region, compare, diff},
+    pixels::{DiffOptions, Image, compare, diff},
     settings::TestDriverSettings,
     timeline::ImageId,
 };
@@ -19,10 +19,8 @@ use crate::{
 const LOSSLESS_TOLERANCE: u8 = 2;
 /// What is left of JPEG and video noise in the average of a few pixels.
 const LOSSY_TOLERANCE: u8 = 16;
-/// About the space between words, so that a changed line of text is one region.
-const REGION_GAP: u32 = 12;
-/// Bounds the work of following them. Beyond it, regions are joined.
-const MOST_REGIONS: usize = 32;
+/// pixelmatch's threshold for a change that is plain to see: about 24 levels of grey.
+const CLEAR_THRESHOLD: f64 = 0.09;
 /// What an entry costs beyond its contents.
 const ENTRY_BYTES: usize = 128;
 
@@ -43,56 +41,6 @@ impl PollDiff {
         (size, sdk.pixel_threshold.to_bits(), &ignore).hash(&mut hasher);
         let options = DiffOptions { threshold: sdk.pixel_threshold, include_aa: false, ignore };
         Self { size, options, key: hasher.finish() }
-    }
-}
-
-/// Everything that differs between two images, however faintly, in pixels of the screen.
-#[derive(Debug, Default)]
-pub(crate) struct Motion {
-    pub regions: Vec<Region>,
-    /// The changed cells of the grid, joined along each row.
-    pub strips: Vec<Rect>,
-    pub resized: bool,
-    /// The width of a compared pixel, on the screen.
-    pub grain: u32,
-}
-
-impl Motion {
-    fn of(changes: &Changes, screen: Size) -> Self {
-        let mut regions = changes.regions(REGION_GAP);
-        if regions.len() > MOST_REGIONS {
-            regions = changes.regions(REGION_GAP * 4);
-        }
-        while regions.len() > MOST_REGIONS
-            && let Some(smallest) = regions.pop()
-        {
-            let last = &mut regions[MOST_REGIONS - 1];
-            last.bounds = last.bounds.union(smallest.bounds);
-            last.pixels += smallest.pixels;
-        }
-        let size = changes.size();
-        for region in &mut regions {
-            region.bounds = region.bounds.rescaled(size, screen);
-            region.pixels = region.pixels.saturating_mul(screen.area()).div_ceil(size.area());
-        }
-        regions.shrink_to_fit();
-        let rows =
-            changes.cells().chunk_by(|a, b| (a.row(), a.column() + 1) == (b.row(), b.column()));
-        let strips = rows.map(|cells| {
-            let (x, y) = (cells[0].column() * CELL_SIDE, cells[0].row() * CELL_SIDE);
-            Rect::new(x, y, cells.len() as u32 * CELL_SIDE, CELL_SIDE).rescaled(size, screen)
-        });
-        let grain = screen.width.div_ceil(size.width);
-        Self { regions, strips: strips.collect(), resized: false, grain }
-    }
-
-    fn resized(screen: Size) -> Self {
-        let regions = vec![Region { bounds: screen.bounds(), pixels: screen.area() }];
-        Self { regions, strips: Vec::new(), resized: true, grain: 1 }
-    }
-
-    fn bytes(&self) -> usize {
-        size_of_val(&self.regions[..]) + size_of_val(&self.strips[..])
     }
 }
 
@@ -239,17 +187,17 @@ impl Meter {
         let mut pair = (self.frames.get(a)?, self.frames.get(b)?);
         let size = pair.0.size();
         if size != pair.1.size() {
-            return Some(Motion::resized(screen));
+            return Some(Motion::resized(pair.1.size(), screen));
         }
         if lossy {
             let factor = if size.width >= 640 { 4 } else { 2 };
             let averaged = Size::new((size.width / factor).max(1), (size.height / factor).max(1));
             pair = (paled(&*self.shrunk(a, averaged)?)?, paled(&*self.shrunk(b, averaged)?)?);
         }
-        // Only the raw changes are wanted, and at a threshold of 1 pixelmatch has nothing to do.
-        let options = DiffOptions { threshold: 1.0, include_aa: true, ignore: Vec::new() };
+        let options =
+            DiffOptions { threshold: CLEAR_THRESHOLD, include_aa: true, ignore: Vec::new() };
         let tolerance = if lossy { LOSSY_TOLERANCE } else { LOSSLESS_TOLERANCE };
-        Some(Motion::of(&compare(&pair.0, &pair.1, &options, tolerance).ok()?.raw, screen))
+        Some(Motion::of(&compare(&pair.0, &pair.1, &options, tolerance).ok()?, screen))
     }
 
     pub(crate) fn placeholders(
@@ -263,7 +211,7 @@ impl Meter {
         self.checkpoint()?;
         let found = self.frames.get(image).map(|image| Placeholders::find(&image, screen));
         let found = Rc::new(found.unwrap_or_default());
-        let bytes = self.weigh(size_of_val(&found.bars[..]));
+        let bytes = self.weigh(found.bytes());
         self.placeholders.insert((image, screen), found.clone(), bytes);
         Ok(found)
     }

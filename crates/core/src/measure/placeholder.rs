@@ -1,8 +1,9 @@
-//! Recognises a screen that says it is still loading: a blank page, the bars of a skeleton, or
+//! Recognises a screen that says it is still loading: an empty page, the bars of a skeleton, or
 //! the grey block where a picture will be.
 
 use std::ops::RangeInclusive;
 
+use super::ink::Ink;
 use crate::{
     geometry::{Rect, Size},
     pixels::Image,
@@ -18,8 +19,13 @@ const SMALLEST_BLOCK: u32 = 80;
 const SHORTEST_BAR: u32 = 32;
 /// Enough to be seen, and less than ink has.
 const BAR_CONTRAST: RangeInclusive<u8> = 5..=130;
+/// A block stands alone, so it must be paler: a darker one may be a picture.
+const BLOCK_CONTRAST: RangeInclusive<u8> = 5..=100;
 /// One or two grey bars may be anything, but one block is enough.
 const FEWEST_BARS: usize = 3;
+/// On real programs, panels that were still loading had ink in 2 to 5 % of their cells, and
+/// finished ones in 6 to 46 %.
+const EMPTY_SHARE: f64 = 0.05;
 /// Bounds the work on a screen that is all stripes.
 const MOST_BARS: usize = 256;
 
@@ -28,9 +34,8 @@ type Colour = [u8; 3];
 #[derive(Debug, Default)]
 pub(crate) struct Placeholders {
     /// Plain grey bars with nothing written on them, in pixels of the screen.
-    pub bars: Vec<Rect>,
-    /// The whole screen, if it is all one colour.
-    blank: Option<Rect>,
+    bars: Vec<Rect>,
+    ink: Ink,
 }
 
 /// A run of one colour, with the same background above and below.
@@ -43,14 +48,8 @@ impl Placeholders {
     pub fn find(image: &Image, screen: Size) -> Self {
         let size = image.size();
         let (mut open, mut bars) = (Vec::<Bar>::new(), Vec::new());
-        let (corner, mut is_blank) = (colour(image, 0, 0), true);
         for x in (0..size.width + STRIDE).step_by(STRIDE as usize) {
-            let mut column = Vec::new();
-            if x < size.width {
-                column = slices(image, x);
-                is_blank =
-                    is_blank && (0..size.height).all(|y| is_near(colour(image, x, y), corner));
-            }
+            let mut column = if x < size.width { slices(image, x) } else { Vec::new() };
             for bar in open {
                 let continues = |next: &&mut Bar| {
                     next.bounds.y.abs_diff(bar.bounds.y) <= 2
@@ -66,16 +65,32 @@ impl Placeholders {
             }
             open = column;
         }
-        Self { bars, blank: is_blank.then_some(screen.bounds()) }
+        Self { bars, ink: Ink::of(image, screen) }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.bars[..]) + self.ink.bytes()
+    }
+
+    /// Whether a part of the screen has next to nothing written or drawn on it.
+    pub fn is_empty(&self, bounds: Rect) -> bool {
+        self.ink.share(bounds) <= EMPTY_SHARE
     }
 
     /// Where placeholders have appeared since an earlier screen.
     pub fn since(&self, earlier: &Self) -> Option<Rect> {
-        let fresh = self.bars.iter().copied().filter(|bar| !earlier.bars.contains(bar));
+        // A bar that was scrolled keeps its size.
+        let is_new = |bar: &Rect| {
+            let is_same = |old: &Rect| {
+                old.width.abs_diff(bar.width) <= STRIDE && old.height.abs_diff(bar.height) <= 1
+            };
+            !earlier.bars.iter().any(is_same)
+        };
+        let fresh = self.bars.iter().copied().filter(is_new);
         let is_enough = fresh.clone().count() >= FEWEST_BARS
             || fresh.clone().any(|bar| bar.height >= SMALLEST_BLOCK);
         let skeleton = fresh.reduce(Rect::union).filter(|_| is_enough);
-        skeleton.or(self.blank.filter(|_| earlier.blank.is_none()))
+        skeleton.or(self.ink.blank().filter(|_| earlier.ink.blank().is_none()))
     }
 }
 
@@ -122,7 +137,8 @@ fn slices(image: &Image, x: u32) -> Vec<Bar> {
             let background = colour(image, x, top - 2);
             let contrast = distance(fill, background);
             let is_plain = |y| distance(colour(image, x, y), background) <= contrast;
-            if BAR_CONTRAST.contains(&contrast)
+            let allowed = if y - top >= SMALLEST_BLOCK { BLOCK_CONTRAST } else { BAR_CONTRAST };
+            if allowed.contains(&contrast)
                 && is_near(background, colour(image, x, y + 1))
                 && is_plain(top - 1)
                 && is_plain(y)

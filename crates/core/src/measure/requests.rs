@@ -17,6 +17,8 @@ pub enum RequestEvent {
         kind: String,
         /// Any name for the frame that made it.
         frame: String,
+        /// The names of its headers, in any case.
+        headers: Vec<String>,
     },
     /// Its headers came.
     Answered { cache_control: String },
@@ -28,6 +30,7 @@ pub enum RequestEvent {
 
 #[derive(Clone, Debug)]
 struct Open {
+    number: u32,
     kind: String,
     frame: String,
     /// When it is taken to have ended, unless more is heard of it.
@@ -38,6 +41,7 @@ struct Open {
 #[derive(Clone, Debug, Default)]
 pub struct InFlight {
     open: HashMap<String, Open>,
+    sent: u32,
     /// The frame that the others are in, where the source says.
     top_frame: Option<String>,
 }
@@ -49,10 +53,12 @@ impl InFlight {
 
     pub fn observe(&mut self, t: f64, id: &str, event: RequestEvent) {
         match (event, self.open.get_mut(id)) {
-            (RequestEvent::Sent { url, kind, frame }, _) => {
+            (RequestEvent::Sent { url, kind, frame, headers }, _) => {
                 let kind = kind.to_ascii_lowercase();
-                if (url.is_empty() || url.starts_with("http")) && !STREAMS.contains(&&*kind) {
-                    self.open.insert(id.into(), Open { kind, frame, expires_at: None });
+                if is_awaited(&url, &kind, &headers) {
+                    self.sent += 1;
+                    let open = Open { number: self.sent, kind, frame, expires_at: None };
+                    self.open.insert(id.into(), open);
                 }
             }
             (RequestEvent::Answered { .. }, Some(open)) if open.kind == "document" => {
@@ -85,8 +91,25 @@ impl InFlight {
         self.open.len() as u32
     }
 
+    /// The number of the open request that was sent last, or 0.
+    pub fn newest(&self) -> u32 {
+        self.open.values().map(|open| open.number).max().unwrap_or(0)
+    }
+
     /// When the count will next fall with no event to cause it.
     pub fn next_expiry(&self) -> Option<f64> {
         self.open.values().filter_map(|open| open.expires_at).reduce(f64::min)
     }
+}
+
+/// Chromium reports a worker's script before it has added its own headers, and never reports the
+/// end of a shared worker's.
+fn is_awaited(url: &str, kind: &str, headers: &[String]) -> bool {
+    let has = |name: &str| headers.iter().any(|header| header.eq_ignore_ascii_case(name));
+    let is_for_worker = kind == "script" && !headers.is_empty() && !has("user-agent");
+    let is_prefetch = has("sec-purpose");
+    (url.is_empty() || url.starts_with("http"))
+        && !STREAMS.contains(&kind)
+        && !is_for_worker
+        && !is_prefetch
 }

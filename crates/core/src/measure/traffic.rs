@@ -11,8 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::stats::median;
 use crate::timeline::NetworkSample;
 
-/// An HTTP request with its headers is larger, and a heartbeat smaller.
-const SMALLEST_REQUEST: f64 = 350.0;
+/// What follows an input, a change or an answer this closely belongs to it. Apps aim to respond
+/// within a second.
+pub(crate) const FOLLOWS_MS: f64 = 1000.0;
+/// An HTTP request or a command over a WebSocket is larger, and a heartbeat smaller.
+const SMALLEST_REQUEST: f64 = 250.0;
 /// More is an upload, such as that of the last screenshot.
 const LARGEST_REQUEST: f64 = 6000.0;
 /// More than a few bare acknowledgements.
@@ -37,11 +40,13 @@ pub struct Counters {
     pub tx: Option<f64>,
     /// Requests in flight.
     pub pending: Option<u32>,
+    /// Which of them was sent last, counting all requests from 1.
+    pub newest: Option<u32>,
 }
 
 impl From<&NetworkSample> for Counters {
     fn from(sample: &NetworkSample) -> Self {
-        Self { rx: sample.rx, tx: sample.tx, pending: sample.pending }
+        Self { rx: sample.rx, tx: sample.tx, pending: sample.pending, newest: sample.newest }
     }
 }
 
@@ -54,11 +59,14 @@ pub enum Activity {
     Receiving,
 }
 
+/// What passed between two samples.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Delta {
+pub(crate) struct Flow {
     ms: f64,
     pub rx: f64,
     pub tx: f64,
+    pub is_request: bool,
+    pub is_answer: bool,
 }
 
 /// One direction of the traffic that flows whatever the page does.
@@ -71,11 +79,11 @@ struct Noise {
 }
 
 impl Noise {
-    fn of(deltas: &VecDeque<Delta>, bytes: fn(&Delta) -> f64) -> Self {
-        let bytes_per_ms = median(deltas.iter().map(|d| bytes(d) / d.ms)).unwrap_or(0.0);
-        let bursts = deltas.iter().map(|delta| bytes(delta) - bytes_per_ms * delta.ms);
+    fn of(flows: &VecDeque<Flow>, bytes: fn(&Flow) -> f64) -> Self {
+        let bytes_per_ms = median(flows.iter().map(|d| bytes(d) / d.ms)).unwrap_or(0.0);
+        let bursts = flows.iter().map(|flow| bytes(flow) - bytes_per_ms * flow.ms);
         let burst = bursts.filter(|&burst| burst < LARGEST_BACKGROUND_BURST).fold(0.0, f64::max);
-        Self { bytes_per_ms, burst, sample_ms: median(deltas.iter().map(|d| d.ms)).unwrap_or(0.0) }
+        Self { bytes_per_ms, burst, sample_ms: median(flows.iter().map(|d| d.ms)).unwrap_or(0.0) }
     }
 
     /// The bytes beyond its rate, if they are more than `least` and than its bursts explain.
@@ -89,106 +97,113 @@ impl Noise {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Traffic {
     last: Option<(f64, Counters)>,
-    background: VecDeque<Delta>,
+    background: VecDeque<Flow>,
     rx_noise: Noise,
     tx_noise: Noise,
-    /// Requests that were open all along, such as long polls.
-    standing: Option<u32>,
-    activity: Activity,
-    busy_since: f64,
-    requested_at: f64,
+    /// How many requests were open all along, such as long polls, and the newest of them.
+    standing: u32,
+    newest_standing: u32,
+    pub activity: Activity,
+    /// As many requests are open as before the action, but one may be a new one.
+    pub may_hide_request: bool,
+    has_sent: bool,
+    gives_up_at: f64,
     /// When the current download last grew, and to what size.
     download: (f64, f64),
-    /// The counters have proved too restless to read.
-    is_muted: bool,
-    /// How many times requests went out since the action.
-    pub rounds: u32,
 }
 
 impl Traffic {
-    fn advance(&mut self, t: f64, now: Counters) -> Delta {
-        let Some((then, before)) = self.last.replace((t, now)) else { return Delta::default() };
+    fn advance(&mut self, t: f64, now: Counters) -> Flow {
+        let Some((then, before)) = self.last.replace((t, now)) else { return Flow::default() };
         let tx = now.tx.zip(before.tx).map_or(0.0, |(now, before)| now - before);
-        Delta { ms: t - then, rx: (now.rx - before.rx).max(0.0), tx: tx.max(0.0) }
+        Flow { ms: t - then, rx: (now.rx - before.rx).max(0.0), tx: tx.max(0.0), ..Flow::default() }
     }
 
     /// A sample from before the action.
     pub fn background(&mut self, t: f64, counters: Counters) {
-        let delta = self.advance(t, counters);
-        if delta.ms > 0.0 {
+        let flow = self.advance(t, counters);
+        if flow.ms > 0.0 {
             if self.background.len() == BACKGROUND_SAMPLES {
                 self.background.pop_front();
             }
-            self.background.push_back(delta);
+            self.background.push_back(flow);
         }
     }
 
     /// Whether bytes flow that could pass for a request, with too few samples to know their pattern.
     pub fn has_unknown_background(&self) -> bool {
-        let is_inferred = self.last.is_some_and(|(_, counters)| counters.pending.is_none());
-        let flows = |delta: &Delta| delta.rx + delta.tx > 0.0;
-        is_inferred
+        let has_bytes = |flow: &Flow| flow.rx + flow.tx > 0.0;
+        !self.is_counted()
             && self.background.len() < FEWEST_BACKGROUND_SAMPLES
-            && self.background.iter().any(flows)
+            && self.background.iter().any(has_bytes)
     }
 
     pub fn start(&mut self) {
-        self.rx_noise = Noise::of(&self.background, |delta| delta.rx);
-        self.tx_noise = Noise::of(&self.background, |delta| delta.tx);
-        self.standing = self.last.and_then(|(_, counters)| counters.pending);
-        (self.activity, self.rounds, self.is_muted) = (Activity::Idle, 0, false);
+        self.rx_noise = Noise::of(&self.background, |flow| flow.rx);
+        self.tx_noise = Noise::of(&self.background, |flow| flow.tx);
+        let counters = self.last.map(|(_, counters)| counters).unwrap_or_default();
+        self.standing = counters.pending.unwrap_or(0);
+        self.newest_standing = counters.newest.unwrap_or(0);
+        (self.activity, self.has_sent) = (Activity::Idle, false);
+    }
+
+    /// Whether requests are counted, and not only inferred from bytes.
+    pub fn is_counted(&self) -> bool {
+        self.last.is_some_and(|(_, counters)| counters.pending.is_some())
     }
 
     /// An inferred request is given up after `patience_ms`, as it may have been none.
-    pub fn observe(&mut self, t: f64, counters: Counters, patience_ms: f64) -> (Activity, Delta) {
-        let delta = self.advance(t, counters);
+    pub fn observe(&mut self, t: f64, counters: Counters, patience_ms: f64) -> Flow {
+        let before = self.last.map(|(_, counters)| counters).unwrap_or_default();
+        let mut flow = self.advance(t, counters);
         self.activity = match counters.pending {
-            Some(pending) => self.count(pending),
-            None => self.infer(t, delta, patience_ms),
+            Some(pending) => self.count(before, pending, counters.newest, &mut flow),
+            None => self.infer(t, &mut flow, patience_ms),
         };
-        (self.activity, delta)
+        flow
     }
 
-    fn count(&mut self, pending: u32) -> Activity {
-        let standing = self.standing.unwrap_or(0).min(pending);
-        self.standing = Some(standing);
-        if pending == standing {
-            return Activity::Idle;
-        }
-        self.rounds += u32::from(self.activity == Activity::Idle);
-        Activity::Unanswered
+    fn count(
+        &mut self,
+        before: Counters,
+        pending: u32,
+        newest: Option<u32>,
+        flow: &mut Flow,
+    ) -> Activity {
+        let was_pending = before.pending.unwrap_or(0);
+        self.standing = self.standing.min(pending);
+        flow.is_request = pending > was_pending || newest > before.newest;
+        flow.is_answer = pending < was_pending || flow.rx > SMALLEST_ANSWER;
+        self.has_sent |= flow.is_request || flow.tx > SMALLEST_REQUEST;
+        let is_open =
+            newest.map_or(pending > self.standing, |newest| newest > self.newest_standing);
+        self.may_hide_request = newest.is_none() && !is_open && pending > 0 && self.has_sent;
+        if is_open { Activity::Unanswered } else { Activity::Idle }
     }
 
-    fn infer(&mut self, t: f64, delta: Delta, patience_ms: f64) -> Activity {
+    fn infer(&mut self, t: f64, flow: &mut Flow, patience_ms: f64) -> Activity {
         let was_busy = self.activity != Activity::Idle;
-        let sent =
-            self.tx_noise.excess(delta.tx - delta.rx * ACK_SHARE, delta.ms, SMALLEST_REQUEST);
-        let is_request = sent.is_some_and(|sent| sent < LARGEST_REQUEST);
-        let received = self.rx_noise.excess(delta.rx, delta.ms, SMALLEST_ANSWER);
+        let sent = self.tx_noise.excess(flow.tx - flow.rx * ACK_SHARE, flow.ms, SMALLEST_REQUEST);
+        flow.is_request = sent.is_some_and(|sent| sent < LARGEST_REQUEST);
+        let acks = flow.tx * ACK_SHARE;
+        let received = self.rx_noise.excess(flow.rx - acks, flow.ms, SMALLEST_ANSWER);
         if let Some(received) = received {
             let (grew_at, size) = self.download;
-            let goes_on = t - delta.ms - grew_at < DOWNLOAD_PAUSE_MS;
+            let goes_on = t - flow.ms - grew_at < DOWNLOAD_PAUSE_MS;
             self.download = (t, received + if goes_on { size } else { 0.0 });
         }
-        let is_answer =
-            received.is_some() && (was_busy || is_request || self.download.1 > SMALLEST_DOWNLOAD);
-        if !was_busy {
-            self.busy_since = t;
+        flow.is_answer = received.is_some()
+            && (was_busy || flow.is_request || self.download.1 > SMALLEST_DOWNLOAD);
+        if flow.is_request {
+            // Bytes that came in with it may well have been its answer.
+            self.gives_up_at =
+                t + if flow.is_answer { patience_ms.min(FOLLOWS_MS) } else { patience_ms };
         }
-        // Only a real download may go on for longer.
-        self.is_muted |= t - self.busy_since > patience_ms
-            && received.is_none_or(|received| received < SMALLEST_DOWNLOAD)
-            && (self.rounds > 4 || self.activity == Activity::Receiving);
-        self.rounds += u32::from(is_request);
-        match (is_request, is_answer) {
-            _ if self.is_muted => Activity::Idle,
+        match (flow.is_request, flow.is_answer) {
             // With an earlier request open, the bytes in were its answer and not the new one's.
-            (true, _) if was_busy || !is_answer => {
-                self.requested_at = t;
-                Activity::Unanswered
-            }
+            (true, _) if was_busy || !flow.is_answer => Activity::Unanswered,
             (_, true) => Activity::Receiving,
-            _ if self.activity == Activity::Unanswered && t - self.requested_at < patience_ms => {
+            _ if self.activity == Activity::Unanswered && t < self.gives_up_at => {
                 Activity::Unanswered
             }
             _ => Activity::Idle,

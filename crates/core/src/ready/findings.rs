@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Rect;
+use crate::geometry::{Rect, Size};
 
 /// When the screen first showed its final content.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,7 +36,13 @@ pub enum Doubt {
     OtherSource {
         from_ms: f64,
     },
+    OtherSize(OddFrame),
     NoFrameBefore,
+    /// A small change came late, and nothing ties it to the action.
+    Untied {
+        region: Rect,
+        at_ms: f64,
+    },
     CutShort(FootageEnd, Unfinished),
 }
 
@@ -79,8 +85,31 @@ pub enum AmbientKind {
     /// A ticker or a feed, which has no beat.
     Irregular,
     Caret,
-    /// One without seconds, which was seen to turn once.
-    Clock,
-    /// The action moved it, and it goes on in its new place.
-    Displaced,
+    /// A loop that the action set going.
+    Started,
+}
+
+/// A change that trails the action's effect, and carries no content.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Incidental {
+    pub region: Rect,
+    pub kind: IncidentalKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum IncidentalKind {
+    /// It moved, and left its place as it was.
+    Pulse,
+    /// It plays just so at other times too.
+    Replayed,
+    /// It went away, and put back what it had covered.
+    Left,
+}
+
+/// A frame whose size is not that of the one before, where the screen was not resized.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OddFrame {
+    /// On the session's clock.
+    pub t: f64,
+    pub size: Size,
 }

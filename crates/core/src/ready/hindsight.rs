@@ -1,42 +1,40 @@
 //! What an action really did to the screen, and when it was over.
 
 use super::{
-    findings::{Ambient, Doubt, FootageEnd, Ready, Unfinished},
-    observed::{Busy, Observed, UNRELATED_MS, find_ambient, find_requests, observe},
-    rare_motion::RareMotion,
+    ambient::AmbientJudge,
+    findings::{Ambient, AmbientKind, Doubt, FootageEnd, Incidental, OddFrame, Ready, Unfinished},
+    later::Later,
+    observed::{Busy, LONGEST_PAUSE_MS, Observed, UNRELATED_MS},
+    trailing::TrailingJudge,
 };
 use crate::{
     frames::Paused,
     geometry::{Rect, Size},
     measure::{
         footage::{Footage, STALE_MS, Span},
+        history::{BACKGROUND_MS, Change, hull},
         meter::Meter,
-        movers::{BACKGROUND_MS, BURST_GAP_MS, Change, hull},
     },
     timeline::Timeline,
 };
 
 /// The screen must be seen still this long to count as ready. It is the SDK's pause between polls.
 const CONFIRMATION_MS: f64 = 500.0;
-/// And this long where something says that more is to come: the longest pause between two stages
-/// of one effect.
-const LONG_CONFIRMATION_MS: f64 = 2500.0;
-/// Motion that lasts this long, to the end of the footage, is taken never to stop.
-const ENDLESS_MS: f64 = 4000.0;
-/// Pauses up to this long do not interrupt it, so that something which blinks twice a second counts.
-const ENDLESS_GAP_MS: f64 = 700.0;
 
 #[derive(Debug)]
 pub(crate) struct Hindsight {
     pub span: Span,
     pub screen: Size,
     pub footage: Footage,
-    /// What changed from the input on, ambient motion aside. Several may share a time.
+    /// What the action changed. Several may share a time.
     pub effects: Vec<Change>,
     pub ambient: Vec<Ambient>,
+    pub incidental: Vec<Incidental>,
+    pub odd_frame: Option<OddFrame>,
     pub busy: Vec<Busy>,
     pub ready: Ready,
-    /// A region that the action set moving for good, and when all else was over.
+    /// A region that the action set moving for good, which may yet be loading, and when all else
+    /// was over.
     pub endless: Option<(Rect, f64)>,
 }
 
@@ -45,29 +43,29 @@ impl Hindsight {
         let span = Span::of(timeline, step);
         let screen = timeline.resolution_at(span.start);
         let footage = Footage::of(timeline, step, span);
-        let observed = observe(meter, timeline, &footage, span)?;
-        let (masks, mut ambient) = find_ambient(timeline, &observed, span, screen);
-        let busy = find_requests(timeline, span);
-
-        let mut effects = observed.changes.clone();
-        effects.retain(|change| !masks.iter().any(|mask| mask.explains(change.bounds)));
-        let rare = RareMotion {
+        let observed = Observed::of(meter, timeline, &footage, span)?;
+        let (ambient, mut effects) = AmbientJudge { span, screen, observed: &observed }.sift();
+        let later = Later::split_off(&mut effects, &observed, span);
+        let judge = TrailingJudge { span, screen, footage: &footage, observed: &observed };
+        let trailing = judge.trim(meter, &mut effects)?;
+        let odd_frame = observed.doubts.iter().find_map(|doubt| match doubt.2 {
+            Doubt::OtherSize(frame) if (span.input..span.horizon).contains(&frame.t) => Some(frame),
+            _ => None,
+        });
+        let mut hindsight = Self {
             span,
             screen,
-            footage: &footage,
-            observed: &observed,
-            changes: &effects,
-            busy: (!timeline.network.is_empty()).then_some(&busy),
+            footage,
+            effects,
+            ambient,
+            incidental: trailing.incidental,
+            odd_frame,
+            busy: observed.busy.clone(),
+            ready: Ready::default(),
+            endless: None,
         };
-        let rare = rare.find(meter)?;
-        effects.retain(|change| {
-            change.to >= span.input && !rare.iter().any(|it| it.region.contains(change.bounds))
-        });
-        ambient.extend(rare);
-        let later = effects.split_off(related(&effects, &busy, span));
-        let (ready, endless) = (Ready::default(), None);
-        let mut hindsight = Self { span, screen, footage, effects, ambient, busy, ready, endless };
-        hindsight.find_ready(meter, &observed, &later)?;
+        hindsight.doubt_started_loop(&observed);
+        hindsight.find_ready(meter, &observed, trailing.undecided, &later)?;
 
         let shots = &mut hindsight.footage.shots;
         let first = shots.partition_point(|shot| shot.frame.t < span.input - BACKGROUND_MS);
@@ -105,12 +103,12 @@ impl Hindsight {
         Ok(meter.placeholders(shot.frame.image, self.screen)?.since(&before))
     }
 
-    /// `later` is what changed after this step.
     fn find_ready(
         &mut self,
         meter: &mut Meter,
         observed: &Observed,
-        later: &[Change],
+        undecided: Option<Change>,
+        later: &Later,
     ) -> Result<(), Paused> {
         let span = self.span;
         let last =
@@ -120,44 +118,27 @@ impl Hindsight {
             from_ms: last.0 - span.start,
             to_ms: last.1 - span.start,
         });
+        if let Some(Change { to, bounds: region, .. }) = undecided {
+            (latest, doubt) = (Some(to), Some(Doubt::Untied { region, at_ms: to - span.start }));
+        }
         for (from, to, why) in &observed.doubts {
-            if *to > last.1 && *from < span.horizon.min(last.1 + UNRELATED_MS) {
+            if latest.is_some_and(|latest| *to > latest)
+                && *from < span.horizon.min(last.1 + UNRELATED_MS)
+            {
                 (latest, doubt) = (Some(*to).filter(|&to| to < span.horizon), Some(*why));
             }
         }
 
-        let step_end = span.horizon.min(span.to);
-        let still_until = later.first().map_or(observed.seen_until, |change| change.from);
-        let still_ms = still_until - last.1;
-        let footage_end = match still_until.min(step_end) - span.start {
-            _ if observed.seen_from.is_none() => FootageEnd::NoFrames,
-            at if still_until < step_end - STALE_MS => {
-                FootageEnd::CaptureStops { at_ms: at.max(0.0) }
+        let unfinished = match later.outlasting(self.busy_at(span.horizon), self.screen) {
+            Some(until) if self.endless.is_none() => {
+                earliest = until;
+                Some(Unfinished::EffectGoesOn)
             }
-            _ if span.has_next => FootageEnd::NextAction { at_ms: step_end - span.start },
-            _ => FootageEnd::RecordingEnds { at_ms: step_end - span.start },
-        };
-        self.endless = self.endless_motion(still_until.min(step_end));
-        let unfinished = if let Some((region, _)) = self.endless {
-            Some(Unfinished::Moving(region))
-        } else if let Some(outlasting) = self.outlasting(later) {
-            earliest = outlasting;
-            Some(Unfinished::EffectGoesOn)
-        } else if still_ms <= 0.0 && self.effects.is_empty() {
-            Some(Unfinished::NothingSeen)
-        } else if still_ms >= LONG_CONFIRMATION_MS {
-            None
-        } else if still_ms < CONFIRMATION_MS || still_until < step_end - STALE_MS {
-            Some(Unfinished::BrieflyStill { ms: still_ms.max(0.0) })
-        } else if self.busy_at(step_end).is_some_and(|busy| busy.to <= span.to || busy.rx == 0.0) {
-            // One that stays open to the end, where others were answered, is a long poll.
-            Some(Unfinished::RequestInFlight)
-        } else {
-            self.placeholder_at(meter, step_end)?.map(|_| Unfinished::Placeholder)
+            _ => self.unfinished(meter, observed, later, last.1)?,
         };
         match unfinished {
             Some(sign) if latest.is_some() => {
-                (latest, doubt) = (None, Some(Doubt::CutShort(footage_end, sign)));
+                (latest, doubt) = (None, Some(Doubt::CutShort(self.footage_end(observed), sign)));
             }
             None if self.footage.baseline.is_none() && self.effects.is_empty() => {
                 // The first frame may or may not be what the action brought.
@@ -173,53 +154,61 @@ impl Hindsight {
         Ok(())
     }
 
-    fn endless_motion(&self, end: f64) -> Option<(Rect, f64)> {
-        let run = self.effects.chunk_by(|a, b| b.from - a.to <= ENDLESS_GAP_MS).last()?;
-        let (first, last) = (run[0], run[run.len() - 1]);
-        if end - last.to > ENDLESS_GAP_MS || last.to - first.to < ENDLESS_MS {
-            return None;
-        }
-        let region = self.changed_between(last.to - ENDLESS_MS / 2.0, last.to)?;
-        let rest = self.effects.iter().rfind(|effect| !region.grown(8).contains(effect.bounds));
-        Some((region, rest.map_or(first.to, |rest| rest.to.max(first.to))))
+    /// What says that more may have come after the last effect, at `last`.
+    fn unfinished(
+        &self,
+        meter: &mut Meter,
+        observed: &Observed,
+        later: &Later,
+        last: f64,
+    ) -> Result<Option<Unfinished>, Paused> {
+        let (span, step_end) = (self.span, self.span.horizon.min(self.span.to));
+        let is_capture_cut = observed.seen_until < step_end - STALE_MS;
+        // The first sign of this step may have come with the next input.
+        let is_unseen = self.effects.is_empty() && later.still_until() - last < CONFIRMATION_MS;
+        Ok(if let Some((region, _)) = self.endless {
+            Some(Unfinished::Moving(region))
+        } else if later.still_until() - last >= LONGEST_PAUSE_MS {
+            None
+        } else if is_unseen || is_capture_cut && self.effects.is_empty() {
+            Some(Unfinished::NothingSeen)
+        } else if later.unexplained_from() - last < CONFIRMATION_MS || is_capture_cut {
+            let ms = (observed.seen_until.min(step_end) - last).max(0.0);
+            Some(Unfinished::BrieflyStill { ms })
+        } else if self.busy_at(step_end).is_some_and(|busy| busy.to <= span.to || busy.rx == 0.0) {
+            // One that stays open to the end, where others were answered, is a long poll.
+            Some(Unfinished::RequestInFlight)
+        } else {
+            self.placeholder_at(meter, step_end)?.map(|_| Unfinished::Placeholder)
+        })
     }
 
-    /// Until when this step's effect is seen to go on past the next action: as motion that does
-    /// not break off, or as the answer to a request that was in flight.
-    fn outlasting(&self, later: &[Change]) -> Option<f64> {
-        let horizon = self.span.horizon;
-        let answered = self.busy_at(horizon).map(|busy| busy.to).filter(|&to| to > horizon + 150.0);
-        // A change that comes right with the next action may well be that action's.
-        let apart = || later.iter().filter(|change| change.from > horizon + 150.0);
-        let shows_answer = |to: f64| apart().find(|c| c.to >= to - 150.0 && c.from <= to + 400.0);
-        if let Some(change) = answered.and_then(shows_answer) {
-            return Some(change.from);
-        }
-        let run = self.effects.chunk_by(|a, b| b.from - a.to <= BURST_GAP_MS).last()?;
-        let mut last = run[run.len() - 1].to;
-        if run.chunk_by(|a, b| a.to == b.to).count() < 3 {
-            return None;
-        }
-        let moving = hull(run.iter().filter(|change| change.to >= last - BURST_GAP_MS))?.grown(16);
-        let mut until = None;
-        for change in later.iter().filter(|change| moving.contains(change.bounds)) {
-            if change.from - last > BURST_GAP_MS {
-                break;
+    fn footage_end(&self, observed: &Observed) -> FootageEnd {
+        let (span, step_end) = (self.span, self.span.horizon.min(self.span.to));
+        match observed.seen_until {
+            _ if observed.seen_from.is_none() => FootageEnd::NoFrames,
+            until if until < step_end - STALE_MS => {
+                FootageEnd::CaptureStops { at_ms: (until - span.start).max(0.0) }
             }
-            (last, until) = (change.to, Some(change.from).filter(|&from| from > horizon));
+            _ if span.has_next => FootageEnd::NextAction { at_ms: step_end - span.start },
+            _ => FootageEnd::RecordingEnds { at_ms: step_end - span.start },
         }
-        until
     }
-}
 
-/// How many of the changes are this step's.
-fn related(changes: &[Change], busy: &[Busy], span: Span) -> usize {
-    let mut last = span.start;
-    let is_related = |change: &&Change| {
-        let answered = busy.iter().filter(|busy| busy.from <= last + UNRELATED_MS / 2.0);
-        let awaited = answered.map(|busy| busy.to).fold(last, f64::max);
-        last = change.to;
-        change.to < span.horizon && change.from - awaited <= UNRELATED_MS
-    };
-    changes.iter().take_while(is_related).count()
+    /// A loop that the action started is decoration only if nothing is being loaded.
+    fn doubt_started_loop(&mut self, observed: &Observed) {
+        let step_end = self.span.horizon.min(observed.seen_until);
+        if observed.knows_network && self.busy_at(step_end).is_none() {
+            return;
+        }
+        let started = self.ambient.extract_if(.., |it| it.kind == AmbientKind::Started);
+        let Some(region) = started.map(|it| it.region).reduce(Rect::union) else { return };
+        let own = self.span.input..self.span.horizon;
+        let is_its = |it: &&Change| own.contains(&it.to) && region.contains(it.bounds);
+        let looping = observed.changes.iter().filter(is_its);
+        let rest_over = self.effects.last().or(looping.clone().next()).map(|last| last.to);
+        self.endless = rest_over.map(|over| (region, over));
+        self.effects.extend(looping);
+        self.effects.sort_by(|a, b| a.to.total_cmp(&b.to));
+    }
 }

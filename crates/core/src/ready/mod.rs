@@ -3,8 +3,12 @@
 mod ambient;
 mod findings;
 mod hindsight;
+mod later;
 mod observed;
-mod rare_motion;
+mod trailing;
 
-pub use self::findings::{Ambient, AmbientKind, Doubt, FootageEnd, Ready, Unfinished};
+pub use self::findings::{
+    Ambient, AmbientKind, Doubt, FootageEnd, Incidental, IncidentalKind, OddFrame, Ready,
+    Unfinished,
+};
 pub(crate) use self::hindsight::Hindsight;

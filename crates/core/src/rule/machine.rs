@@ -11,8 +11,9 @@ use super::{
 };
 use crate::{frames::Paused, measure::Meter, settings::Rule, timeline::ImageId};
 
-/// The pause between looks before an action. A spinner or a video moves in it.
-pub const PAUSE_BEFORE_MS: f64 = 150.0;
+/// The pause between looks before an action. A spinner or a video moves in it, and no round period
+/// divides it.
+pub const PAUSE_BEFORE_MS: f64 = 149.0;
 /// A screen that moves is looked at this often before an action: for longer than the second in
 /// which transitions end, so that what still moves then moves by itself.
 pub const MOST_LOOKS_BEFORE: u32 = 10;
@@ -56,7 +57,7 @@ impl Wait {
         match &mut self.machine {
             Machine::TestDriver(rule) => rule.baseline = look.image.or(rule.baseline),
             Machine::Steady(rule) => {
-                rule.background(meter, &self.plan, look)?;
+                rule.background(meter, &self.plan, look, self.looks_before == 0)?;
                 self.looks_before += 1;
                 self.wanted_before = match self.looks_before {
                     1 => 2,
@@ -159,7 +160,7 @@ impl Wait {
     pub(crate) fn images_in_use(&self) -> [Option<ImageId>; 2] {
         match &self.machine {
             Machine::TestDriver(rule) => [rule.baseline, rule.previous],
-            Machine::Steady(rule) => [rule.anchor, None],
+            Machine::Steady(rule) => [rule.screen.anchor, None],
         }
     }
 }

@@ -2,8 +2,11 @@
 
 mod live;
 mod machine;
+mod network_watch;
 mod plan;
 mod poll;
+mod progress;
+mod screen_watch;
 mod steady;
 mod testdriver;
 

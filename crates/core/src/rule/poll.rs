@@ -104,8 +104,10 @@ pub struct SteadyPoll {
     pub ambient_pixels: u64,
     pub quiet_ms: f64,
     pub needed_ms: f64,
-    /// A skeleton or a blank page that the action brought.
+    /// A skeleton or an empty page that the action brought.
     pub placeholder: Option<Rect>,
+    /// What changes has only repeated itself for so long that it no longer holds the wait.
+    pub is_loop: bool,
     pub activity: Activity,
     pub timed_out: bool,
 }

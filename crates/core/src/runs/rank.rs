@@ -42,7 +42,7 @@ impl StepVerdict {
     }
 
     fn badness(&self) -> (u8, u64) {
-        (self.verdict.severity(), self.early_ms.or(self.wasted_ms).unwrap_or(0.0) as u64)
+        self.verdict.badness(self.early_ms, self.wasted_ms)
     }
 }
 

@@ -178,6 +178,17 @@ impl Display for Missed {
         match self {
             Self::NoWait => write!(f, "The test has no wait here."),
             Self::ScreenCheckOff => write!(f, "The screen check was off."),
+            Self::LowZ { peak, diff, z } if peak <= diff => write!(
+                f,
+                "The last two polls differed by {diff} %, as much as any, but {}z was {z:.2}, which \
+                 counts as stable.",
+                if *z < 0.0 { "by a rounding error in the SDK " } else { "" }
+            ),
+            Self::InStep { apart_ms } => write!(
+                f,
+                "It repeats itself in step with the polls, {} apart, so the last two saw it alike.",
+                ms(*apart_ms)
+            ),
             Self::LowZ { peak, diff, z } => write!(
                 f,
                 "The diff only fell from {peak} % to {diff} %, but that put z at {z:.2}, which \
@@ -242,5 +253,16 @@ impl Display for UnstablePoll {
             "Polls differed by {diff} % with z at {z:.2}, and stable needs under \
              {stable_percent} % or z below {stable_z}."
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_diff_that_never_fell_is_not_said_to_have() {
+        let missed = Missed::LowZ { peak: 26.04, diff: 26.04, z: -1.0 }.to_string();
+        assert!(missed.contains("26.04 %, as much as any, but by a rounding error"), "{missed}");
     }
 }

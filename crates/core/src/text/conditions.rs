@@ -84,10 +84,12 @@ fn steady_screen(poll: &WaitPoll, steady: SteadyPoll) -> [Condition; 2] {
         None => "Nothing since the action".into(),
     };
     if steady.ambient_pixels > 0 {
-        changed += &format!("; {} left out as ambient", pixels(steady.ambient_pixels));
+        changed += &format!("; {} left out", pixels(steady.ambient_pixels));
     }
     let mut quiet = format!("Still for {}; needs {}", ms(steady.quiet_ms), ms(steady.needed_ms));
-    if steady.placeholder.is_some() {
+    if steady.is_loop {
+        quiet += ", as what moves is taken for a loop";
+    } else if steady.placeholder.is_some() {
         quiet += ", as a placeholder shows";
     }
     [
@@ -100,7 +102,7 @@ fn steady_network(poll: &WaitPoll, steady: SteadyPoll) -> String {
     let state = match steady.activity {
         Activity::Unanswered => "A request is unanswered",
         Activity::Receiving => "An answer is arriving",
-        Activity::Idle if poll.status.network_settled => "No request is open",
+        Activity::Idle if poll.status.network_settled => "No request holds the wait",
         Activity::Idle => "An answer has just arrived",
     };
     format!("{state}; RX {}, TX {}", bytes(poll.status.rx_bytes), bytes(poll.status.tx_bytes))

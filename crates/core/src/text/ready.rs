@@ -2,8 +2,8 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::numbers::{area, ms, whole};
-use crate::ready::{AmbientKind, Doubt, FootageEnd, Ready, Unfinished};
+use super::numbers::{a, area, ms, seconds, whole};
+use crate::ready::{AmbientKind, Doubt, FootageEnd, IncidentalKind, OddFrame, Ready, Unfinished};
 
 impl Display for Ready {
     fn fmt(&self, f: &mut Formatter) -> Result {
@@ -30,7 +30,16 @@ impl Display for Doubt {
             Self::OtherSource { from_ms } => {
                 write!(f, "The frames come from another source from {} on.", ms(from_ms))
             }
+            Self::OtherSize(frame) => frame.fmt(f),
+            Self::Untied { region, at_ms } => write!(
+                f,
+                "{} changed at {}, and nothing ties that to the action. If the test needs it, wait \
+                 for it. A longer recording would show whether it changes by itself.",
+                a(&area(region)),
+                ms(at_ms)
+            ),
             Self::NoFrameBefore => write!(f, "There is no frame from before the action."),
+            Self::CutShort(end @ FootageEnd::NoFrames, _) => write!(f, "{}.", footage_end(end)),
             Self::CutShort(end, sign) => write!(f, "{}{}.", footage_end(end), unfinished(sign)),
         }
     }
@@ -49,9 +58,9 @@ fn unfinished(sign: Unfinished) -> String {
     match sign {
         Unfinished::Moving(region) => format!(", and a {} has not stopped moving", area(region)),
         Unfinished::EffectGoesOn => ", before this one had its full effect".into(),
-        Unfinished::NothingSeen => String::new(),
+        Unfinished::NothingSeen => ", before anything was seen to change".into(),
         Unfinished::BrieflyStill { ms: still } => {
-            format!(", with the screen still for only {}", ms(still))
+            format!(", only {} after the last change", ms(still))
         }
         Unfinished::RequestInFlight => ", with a request in flight".into(),
         Unfinished::Placeholder => ", with a placeholder up".into(),
@@ -67,8 +76,29 @@ impl Display for AmbientKind {
             }
             Self::Irregular => write!(f, "changes by itself"),
             Self::Caret => write!(f, "caret"),
-            Self::Clock => write!(f, "clock"),
-            Self::Displaced => write!(f, "was moved by the action, and goes on"),
+            Self::Started => write!(f, "loops from the action on"),
         }
+    }
+}
+
+impl Display for IncidentalKind {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Self::Pulse => write!(f, "moves and leaves no trace"),
+            Self::Replayed => write!(f, "plays again and again"),
+            Self::Left => write!(f, "goes away by itself"),
+        }
+    }
+}
+
+impl Display for OddFrame {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        write!(
+            f,
+            "The frame at {} is {} px, another size than the one before it, and no resize was \
+             recorded. The two cannot be compared.",
+            seconds(self.t),
+            self.size
+        )
     }
 }

@@ -9,7 +9,7 @@ use crate::{
 
 /// Each about a third longer than the one before, up to just under the SDK's timeout.
 const QUIET_MS: [f64; 11] =
-    [150.0, 300.0, 450.0, 600.0, 900.0, 1200.0, 1600.0, 2000.0, 2600.0, 3400.0, 4500.0];
+    [150.0, 300.0, 400.0, 550.0, 850.0, 1200.0, 1600.0, 2000.0, 2600.0, 3400.0, 4500.0];
 /// A local screenshot, a near sandbox and a far one.
 const LATENCIES_MS: [f64; 3] = [0.0, 100.0, 250.0];
 /// The candidates begin with the starting point, and then come the SDK's three.

@@ -167,3 +167,17 @@ fn steady_works_with_no_looks_before_the_action() {
     let wait = film.report(&Settings::steady()).what_if;
     assert_eq!(wait.verdict, Verdict::Ok, "{}", wait.summary);
 }
+
+#[test]
+fn a_loop_in_step_with_the_polls_is_not_called_faint() {
+    let film = Film::of(|t| {
+        let x = 620 + (t.rem_euclid(500.0) / 100.0) as u32 * 70;
+        let moving = (50.0..4000.0).contains(&t).then_some(Fill(Rect::new(x, 200, 60, 60), BLUE));
+        in_two_stages(50.0)(t).into_iter().chain(moving).collect()
+    });
+    let cause = film.report(&Settings::default()).what_if.cause.unwrap().to_string();
+    assert!(
+        cause.ends_with("in step with the polls, 500 ms apart, so the last two saw it alike."),
+        "{cause}"
+    );
+}

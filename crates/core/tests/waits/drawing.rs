@@ -194,13 +194,35 @@ impl Film {
 
     pub fn with_traffic(mut self, mut packets: Vec<Packet>) -> Self {
         packets.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut total = NetworkSample { t: 0.0, rx: 9e6, tx: Some(2e6), pending: None };
+        let mut total =
+            NetworkSample { t: 0.0, rx: 9e6, tx: Some(2e6), pending: None, newest: None };
         self.timeline.network = vec![total];
         for (t, rx, tx) in packets {
             total =
                 NetworkSample { t, rx: total.rx + rx, tx: total.tx.map(|sum| sum + tx), ..total };
             self.timeline.network.push(total);
         }
+        self
+    }
+
+    /// Counts requests in flight, each given as when it was sent and answered after the click.
+    pub fn with_requests(mut self, requests: &[(f64, f64)]) -> Self {
+        let mut requests = requests.to_vec();
+        requests.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let events = requests.iter().flat_map(|&(sent, answered)| [sent, answered]);
+        let mut times: Vec<f64> = events.filter(|t| t.is_finite()).chain([-ACTION_AT]).collect();
+        times.sort_by(f64::total_cmp);
+        let sample = |t: f64| {
+            let open = (1..).zip(&requests).filter(|(_, it)| (it.0..it.1).contains(&t));
+            NetworkSample {
+                t: ACTION_AT + t,
+                rx: requests.iter().filter(|it| it.1 <= t).count() as f64 * 4000.0,
+                tx: Some(requests.iter().filter(|it| it.0 <= t).count() as f64 * 700.0),
+                pending: Some(open.clone().count() as u32),
+                newest: Some(open.last().map_or(0, |(number, _)| number)),
+            }
+        };
+        self.timeline.network = times.into_iter().map(sample).collect();
         self
     }
 

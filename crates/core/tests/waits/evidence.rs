@@ -184,3 +184,16 @@ fn a_session_with_no_frames_is_unknown() {
         assert_eq!(film.report(&settings).what_if.verdict, Verdict::Unknown);
     }
 }
+
+#[test]
+fn stillness_is_counted_only_up_to_the_next_action() {
+    let mut film =
+        without_redraw(Film::of(|t| page(Some(2 + u64::from(t >= 50.0) + u64::from(t >= 520.0)))));
+    film.timeline.actions.push(click(ACTION_AT + 150.0));
+    film.timeline.frames[2].t = ACTION_AT + 520.0;
+    let doubt = film.report(&Settings::default()).ready.doubt.unwrap();
+    assert_eq!(
+        doubt.to_string(),
+        "The next action starts at 150 ms, only 100 ms after the last change."
+    );
+}

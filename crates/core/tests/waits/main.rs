@@ -1,15 +1,16 @@
 //! Waits on drawn sessions. The corpus is replayed by the tests of the `stillframe` program.
 
+mod attribution;
 mod diagnoses;
 mod drawing;
 mod evidence;
 mod export;
-mod rare_motion;
 mod recorded;
 mod requests;
 mod runs;
 mod scenarios;
 mod settings;
+mod steady;
 mod steps;
 mod tracks;
 mod tuning;

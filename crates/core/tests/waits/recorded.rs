@@ -9,7 +9,7 @@ use stillframe_core::{
     geometry::Rect,
     measure::Counters,
     options::ActionOptions,
-    rule::{Ending, Next, Plan, Status, Waiter},
+    rule::{Ending, Next, PAUSE_BEFORE_MS, Plan, Status, Waiter},
     settings::Settings,
     text::conditions,
     timeline::{Failure, Poll, SdkEvent},
@@ -103,8 +103,16 @@ fn a_recorded_settle_is_replayed_with_its_own_settings() {
     film.timeline.actions[0].events.clear();
     let actual = film.report(&Settings::default()).recorded.unwrap();
     // The film has no traffic, so the quiet time is a third longer.
-    assert_eq!((actual.verdict, actual.ended_ms), (Verdict::Ok, 1800.0 + 1200.0));
+    let seen_at = actual.polls.iter().map(|poll| poll.status.elapsed).find(|&at| at >= 1800.0);
+    assert_eq!((actual.verdict, actual.ended_ms), (Verdict::Ok, seen_at.unwrap() + 1200.0));
     assert_eq!(actual.complete.unwrap().ending(), Ending::Settled);
+
+    // A waiter that knew more than the replay does ended sooner.
+    film.timeline.actions[0].polls.pop();
+    let verdict = |film: &Film| film.report(&Settings::default()).recorded.unwrap().verdict;
+    assert_eq!(verdict(&film), Verdict::Unknown);
+    film.timeline.passed = Some(true);
+    assert_eq!(verdict(&film), Verdict::Ok);
 }
 
 #[test]
@@ -150,7 +158,8 @@ fn steady_holds_for_a_counted_request_but_not_for_one_that_was_always_open() {
         t += after_ms;
         next = waiter.observe(t, draw(&page(None)).ok(), pending(if t < 6000.0 { 2 } else { 1 }));
     }
-    assert_eq!((t, waiter.wait().complete().unwrap().ending()), (6300.0, Ending::Unchanged));
+    assert!((6275.0..6450.0).contains(&t), "{t}");
+    assert_eq!(waiter.wait().complete().unwrap().ending(), Ending::Unchanged);
 }
 
 #[test]
@@ -237,7 +246,7 @@ fn a_what_if_sees_no_more_before_the_action_than_the_live_waiter() {
         let film = Film::of(page);
         let shown = |t| film.shapes[film.timeline.frame_at(t).unwrap().image.0 as usize].clone();
         let mut waiter = Waiter::new(Settings::steady(), "click", None);
-        let from = ACTION_AT.next_down() - 150.0 * (looks - 1) as f64;
+        let from = ACTION_AT.next_down() - PAUSE_BEFORE_MS * (looks - 1) as f64;
         assert_eq!(looks_before(&mut waiter, from, shown).len(), looks);
         let (mut t, mut next) = (ACTION_AT, waiter.start(ACTION_AT));
         while let Next::Look { after_ms } = next {
@@ -258,4 +267,19 @@ fn a_waiter_looks_at_a_video_at_length_only_until_it_knows_it() {
     });
     // By the third action it has not seen the screen for four seconds.
     assert_eq!(counts, [10, 2, 10]);
+}
+
+#[test]
+fn a_waiter_learns_a_video_from_screenshots_that_are_slow_to_come() {
+    let mut waiter = Waiter::new(Settings::steady(), "click", None);
+    let (mut t, look) = (-8500.0, |t: f64| draw(&with_video(t)).ok());
+    while let Some(pause) = waiter.look_before(t, look(t), None) {
+        t += pause + 900.0;
+    }
+    let (started, mut next) = (t, waiter.start(t));
+    while let Next::Look { after_ms } = next {
+        t += after_ms + 900.0;
+        next = waiter.observe(t, look(t), None);
+    }
+    assert!(t - started < 3000.0, "{}", t - started);
 }

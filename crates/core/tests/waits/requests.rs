@@ -6,7 +6,12 @@ use stillframe_core::measure::{
 };
 
 fn sent(kind: &str, frame: &str) -> RequestEvent {
-    Sent { url: "https://a.example/".into(), kind: kind.into(), frame: frame.into() }
+    sent_with(kind, frame, &["User-Agent"])
+}
+
+fn sent_with(kind: &str, frame: &str, headers: &[&str]) -> RequestEvent {
+    let headers = headers.iter().map(ToString::to_string).collect();
+    Sent { url: "https://a.example/".into(), kind: kind.into(), frame: frame.into(), headers }
 }
 
 fn answered(cache_control: &str) -> RequestEvent {
@@ -30,7 +35,16 @@ fn a_request_counts_once_until_it_ends_and_a_stream_never() {
         (1.0, "a", sent("XHR", "top")),
         (2.0, "b", sent("EventSource", "top")),
         (3.0, "c", sent("ping", "top")),
-        (4.0, "d", Sent { url: "data:,".into(), kind: "image".into(), frame: "top".into() }),
+        (
+            4.0,
+            "d",
+            Sent {
+                url: "data:,".into(),
+                kind: "image".into(),
+                frame: "top".into(),
+                headers: Vec::new(),
+            },
+        ),
         (5.0, "b", Ended),
         (6.0, "a", Ended),
     ];
@@ -60,4 +74,26 @@ fn a_new_document_ends_the_requests_of_the_old_one() {
         (5.0, "next page", answered("")),
     ];
     assert_eq!(counts(events), [1, 2, 3, 2, 3, 1]);
+}
+
+#[test]
+fn a_workers_script_and_a_prefetch_never_count() {
+    let events = [
+        (0.0, "worker", sent_with("script", "top", &["accept"])),
+        (1.0, "prefetch", sent_with("other", "top", &["user-agent", "Sec-Purpose"])),
+        (2.0, "script", sent("script", "top")),
+        (3.0, "script of a source with no headers", sent_with("script", "top", &[])),
+    ];
+    assert_eq!(counts(events), [0, 0, 1, 2]);
+}
+
+#[test]
+fn the_newest_request_is_told_from_older_ones() {
+    let mut requests = InFlight::default();
+    let events = [("a", sent("xhr", "top")), ("b", sent("xhr", "top")), ("a", Ended), ("b", Ended)];
+    let newest = events.map(|(id, event)| {
+        requests.observe(0.0, id, event);
+        requests.newest()
+    });
+    assert_eq!(newest, [1, 2, 2, 0]);
 }

@@ -81,8 +81,13 @@ fn traffic_is_in_bytes_a_second() {
 
 #[test]
 fn pushed_traffic_is_not_spread_over_the_silence_before_it() {
-    let sample =
-        |t, tx, pending| NetworkSample { t, rx: 0.0, tx: Some(tx), pending: Some(pending) };
+    let sample = |t, tx, pending| NetworkSample {
+        t,
+        rx: 0.0,
+        tx: Some(tx),
+        pending: Some(pending),
+        newest: None,
+    };
     let network = vec![sample(0.0, 0.0, 0), sample(2000.0, 500.0, 1), sample(4000.0, 500.0, 0)];
     let points = traffic_track(&Timeline { network, ..Timeline::default() }, &Settings::default());
     assert_eq!((points[1].from, points[1].tx), (1950.0, Some(10_000.0)));

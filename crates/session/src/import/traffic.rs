@@ -56,11 +56,15 @@ impl Traffic {
             let t = tidy(time - start).max(0.0);
             samples.pop_if(|last| last.t == t);
             let (tx, pending) = (knows_tx.then_some(total_tx), Some(requests.count(time)));
-            samples.push(Network { t, rx: total_rx.round(), tx, pending });
+            samples.push(Network {
+                t,
+                rx: total_rx.round(),
+                tx,
+                pending,
+                newest: Some(requests.newest()),
+            });
         }
-        samples.dedup_by(|next, last| {
-            (next.rx, next.tx, next.pending) == (last.rx, last.tx, last.pending)
-        });
+        samples.dedup_by(|next, last| Network { t: last.t, ..*next } == *last);
         samples.into_iter().map(Record::Network).collect()
     }
 }

@@ -63,13 +63,21 @@ export class PageScreen implements Screen {
   }
 
   counters(): Counters {
-    return { rx: this.#rx, tx: this.#tx, pending: this.#inFlight.count(performance.now()) };
+    const pending = this.#inFlight.count(performance.now());
+    return { rx: this.#rx, tx: this.#tx, pending, newest: this.#inFlight.newest() };
   }
 
   #onRequest(request: Request): void {
-    const [url, kind] = [request.url(), request.resourceType()];
-    this.#inFlight.sent(performance.now(), idOf(request), url, kind, idOf(request.frame()));
-    const head = `${request.method()} ${url} ${JSON.stringify(request.headers())}`;
+    const [url, kind, headers] = [request.url(), request.resourceType(), request.headers()];
+    this.#inFlight.sent(
+      performance.now(),
+      idOf(request),
+      url,
+      kind,
+      idOf(request.frame()),
+      Object.keys(headers),
+    );
+    const head = `${request.method()} ${url} ${JSON.stringify(headers)}`;
     this.#count(0, head.length + (request.postDataBuffer()?.length ?? 0));
   }
 

@@ -65,9 +65,10 @@ export function settingsIn(options: unknown): Fields | undefined {
 }
 
 export function countersOf(reply: unknown): Counters | undefined {
-  const { totalBytesReceived: rx, totalBytesSent: tx, pending } = fieldsOf(fieldsOf(reply).out);
+  const { totalBytesReceived: rx, totalBytesSent: tx, pending, newest } = fieldsOf(fieldsOf(reply).out);
   if (typeof rx !== "number" || typeof tx !== "number") return;
-  return typeof pending === "number" ? { rx, tx, pending } : { rx, tx };
+  if (typeof pending !== "number") return { rx, tx };
+  return typeof newest === "number" ? { rx, tx, pending, newest } : { rx, tx, pending };
 }
 
 /** A screenshot comes inline, or as the key of an upload. */

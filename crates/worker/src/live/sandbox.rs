@@ -114,6 +114,7 @@ impl<'a> Sandbox<'a> {
                         rx: out.rx,
                         tx: Some(out.tx),
                         pending: out.pending,
+                        newest: out.newest,
                     };
                     self.recording.push(Record::Network(sample))
                 }
@@ -156,12 +157,13 @@ impl<'a> Sandbox<'a> {
     pub async fn counters(&self) -> Result<Option<Counters>, Stop> {
         let reply = self.link.ask(Command::Network).await.ok();
         let Some(traffic) = reply.and_then(|reply| reply.traffic()) else { return Ok(None) };
-        let (rx, tx, pending) = (traffic.rx, Some(traffic.tx), traffic.pending);
+        let (rx, tx, pending, newest) =
+            (traffic.rx, Some(traffic.tx), traffic.pending, traffic.newest);
         if self.offset.is_none() {
-            let sample = record::Network { t: self.time(None), rx, tx, pending };
+            let sample = record::Network { t: self.time(None), rx, tx, pending, newest };
             self.recording.push(Record::Network(sample)).map_err(Stop::Refused)?;
         }
-        Ok(Some(Counters { rx, tx, pending }))
+        Ok(Some(Counters { rx, tx, pending, newest }))
     }
 
     /// The inner error is a failed screenshot, which the recording survives.

@@ -120,10 +120,12 @@ impl Judge<'_> {
             Ok((
                 self.wait(path, page, timeline, &report),
                 faults(&analyser.meter.frames, timeline, step),
+                report.odd_frame,
             ))
         })?;
-        let (waits, faults): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
+        let (waits, faults, odd_frames): (Vec<_>, Vec<_>, Vec<_>) = steps.into_iter().collect();
         checked.waits.extend(waits);
+        checked.warnings.extend(odd_frames.iter().flatten().next().map(ToString::to_string));
 
         // The session has a warning of its own for those that are missing.
         let mut broken: BTreeMap<_, _> = faults.into_iter().flatten().collect();

@@ -8,12 +8,12 @@ use stillframe_core::{
     tune::{Fragility, FragilityCell},
 };
 
-use super::replayed::Replayed;
+use super::replayed::{Replayed, warnings};
 use crate::output::WordedCause;
 
 pub fn of(timeline: &Timeline, steps: &[Vec<Replayed>]) -> Value {
     let waits: Value = steps.iter().flatten().map(entry).collect();
-    let warnings: Vec<_> = timeline.warnings.iter().map(|warning| &warning.message).collect();
+    let warnings = warnings(timeline, steps);
     let mut all = json!({ "waits": waits, "warnings": warnings });
     drop_zero_fractions(&mut all);
     all
@@ -21,10 +21,9 @@ pub fn of(timeline: &Timeline, steps: &[Vec<Replayed>]) -> Value {
 
 fn entry(replayed: &Replayed) -> Value {
     let (report, ready) = (&replayed.report, replayed.report.ready);
-    let ambient = report
-        .ambient
-        .iter()
-        .map(|it| json!({ "region": it.region, "label": it.kind.to_string() }));
+    let labelled = |region, label: String| json!({ "region": region, "label": label });
+    let ambient = report.ambient.iter().map(|it| labelled(it.region, it.kind.to_string()));
+    let incidental = report.incidental.iter().map(|it| labelled(it.region, it.kind.to_string()));
     let range = json!({
         "at": ready.at,
         "earliest": ready.earliest,
@@ -41,6 +40,7 @@ fn entry(replayed: &Replayed) -> Value {
         ("readyAt", json!(ready.at)),
         ("ready", range),
         ("ambient", ambient.collect()),
+        ("incidental", incidental.collect()),
         ("actual", json!(report.actual().map(wait))),
         ("fragility", json!(replayed.fragility.as_ref().map(fragility))),
     ] {

@@ -2,6 +2,7 @@
 
 use stillframe_core::{
     diagnose::{Basis, StepReport, Verdict, Viewpoint, WaitReport},
+    timeline::Timeline,
     tune::Fragility,
 };
 
@@ -22,4 +23,11 @@ impl Replayed {
         let wait = self.report.wait(self.viewpoint);
         if wait.basis == Basis::NextCommand { &self.report.what_if } else { wait }
     }
+}
+
+/// The recording's own, and what replaying it found.
+pub fn warnings(timeline: &Timeline, steps: &[Vec<Replayed>]) -> Vec<String> {
+    let odd_frame = steps.iter().flatten().find_map(|replayed| replayed.report.odd_frame);
+    let own = timeline.warnings.iter().map(|warning| warning.message.clone());
+    own.chain(odd_frame.map(|frame| frame.to_string())).collect()
 }

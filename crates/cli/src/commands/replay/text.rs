@@ -9,7 +9,7 @@ use stillframe_core::{
     tune::Fragility,
 };
 
-use super::replayed::Replayed;
+use super::replayed::{Replayed, warnings};
 use crate::output::{paragraph, plain};
 
 const INDENT: &str = "      ";
@@ -24,8 +24,8 @@ pub fn write(
     let (frames, length) = (count(timeline.frames.len(), "frame"), seconds(timeline.end));
     let name = plain(&timeline.name);
     writeln!(out, "{name}: {}, {frames}, {length}", count(steps.len(), "step"))?;
-    for warning in &timeline.warnings {
-        paragraph(out, "  ", &format!("note: {}", warning.message))?;
+    for warning in warnings(timeline, steps) {
+        paragraph(out, "  ", &format!("note: {warning}"))?;
     }
     for replays in steps {
         step(out, replays, with_polls)?;
@@ -39,12 +39,13 @@ fn step(out: &mut dyn Write, replays: &[Replayed], with_polls: bool) -> io::Resu
     let heading = format!("{}. {}{location}", report.step + 1, report.id.title());
     writeln!(out, "\n{}", plain(&heading))?;
     let mut facts = format!("At {}. {}.", seconds(report.t), report.ready);
-    if !report.ambient.is_empty() {
-        let ambient = report.ambient.iter().map(|ambient| {
-            let region = ambient.region;
-            format!("{} at {},{} ({})", region.size(), region.x, region.y, ambient.kind)
-        });
-        facts += &format!(" Left out: {}.", ambient.collect::<Vec<_>>().join(", "));
+    let ambient = report.ambient.iter().map(|it| (it.region, it.kind.to_string()));
+    let incidental = report.incidental.iter().map(|it| (it.region, it.kind.to_string()));
+    let left_out: Vec<_> = (ambient.chain(incidental))
+        .map(|(region, kind)| format!("{} at {},{} ({kind})", region.size(), region.x, region.y))
+        .collect();
+    if !left_out.is_empty() {
+        facts += &format!(" Left out: {}.", left_out.join(", "));
     }
     paragraph(out, "   ", &facts)?;
     let simulated =

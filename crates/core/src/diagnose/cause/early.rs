@@ -8,14 +8,16 @@ use crate::{
     frames::Paused,
     geometry::Rect,
     measure::{
+        history::{BURST_GAP_MS, Change, hull},
         meter::{Meter, PollDiff},
-        movers::{BURST_GAP_MS, Change, hull},
     },
     rule::{Ending, Plan},
 };
 
 /// In pixels. Twice the largest that component libraries offer.
 const LARGEST_SPINNER: u32 = 200;
+/// Between two polls. Each costs a diff.
+const MOST_FRAMES_TRIED: usize = 4;
 
 impl CauseFinder<'_> {
     pub(super) fn early(&self, meter: &mut Meter) -> Result<Cause, Paused> {
@@ -27,7 +29,7 @@ impl CauseFinder<'_> {
             return Ok(cause);
         }
         match self.motion_at_end() {
-            Some(motion) => Ok(self.still_moving(motion)),
+            Some(motion) => self.still_moving(meter, motion),
             None => self.stood_still(meter),
         }
     }
@@ -45,7 +47,7 @@ impl CauseFinder<'_> {
         })
     }
 
-    fn still_moving(&self, motion: &[Change]) -> Cause {
+    fn still_moving(&self, meter: &mut Meter, motion: &[Change]) -> Result<Cause, Paused> {
         let end = self.ended_at();
         let spinner = spinner(motion, end);
         let nearby = motion.iter().filter(|change| change.to > end - BURST_GAP_MS);
@@ -58,7 +60,40 @@ impl CauseFinder<'_> {
             _ => Kind::StillMoving,
         };
         let (until, missed) = (self.last_change(), self.why_missed(peak, is_spinner));
-        Cause::new(kind, Some(region), Reason::StillMoving { region, is_spinner, until, missed })
+        let missed = self.polled_in_step(meter)?.or(missed);
+        Ok(Cause::new(
+            kind,
+            Some(region),
+            Reason::StillMoving { region, is_spinner, until, missed },
+        ))
+    }
+
+    /// A frame between the last two polls would have counted as unstable, and the last did not.
+    fn polled_in_step(&self, meter: &mut Meter) -> Result<Option<Missed>, Paused> {
+        let (Some((sdk, _)), Some(plan), [.., earlier, last]) =
+            (self.sdk(), &self.run.plan, &self.run.polls[..])
+        else {
+            return Ok(None);
+        };
+        let Some(seen) = earlier.image.filter(|_| last.status.diff_from_last < sdk.stable_percent)
+        else {
+            return Ok(None);
+        };
+        let poll_diff = PollDiff::new(sdk, &plan.settings.ignore, plan.resolution);
+        let shots = &self.hindsight.footage.shots;
+        let between = &shots[shots.partition_point(|it| it.frame.t <= earlier.t)
+            ..shots.partition_point(|it| it.frame.t <= last.t)];
+        for shot in between.iter().step_by(between.len().div_ceil(MOST_FRAMES_TRIED).max(1)) {
+            if meter
+                .percent(seen, shot.frame.image, &poll_diff)?
+                .is_some_and(|diff| diff >= sdk.stable_percent * 2.0)
+            {
+                return Ok(Some(Missed::InStep {
+                    apart_ms: last.status.elapsed - earlier.status.elapsed,
+                }));
+            }
+        }
+        Ok(None)
     }
 
     /// `peak` is the largest diff between two polls.

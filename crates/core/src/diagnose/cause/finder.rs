@@ -4,7 +4,7 @@ use super::reason::{Cause, CauseKind as Kind, LastChange, Reason};
 use crate::{
     diagnose::wait_run::WaitRun,
     geometry::Rect,
-    ready::Hindsight,
+    ready::{Doubt, Hindsight},
     rule::{Plan, WaitPoll},
     settings::{Rule, TestDriverSettings},
 };
@@ -47,10 +47,16 @@ impl CauseFinder<'_> {
         let endless = self.hindsight.endless.map(|(region, _)| region);
         let reason = Reason::MissingEvidence {
             blind_poll_ms: self.run.polls.iter().find(|it| it.blind).map(|it| it.status.elapsed),
-            doubt: self.hindsight.ready.doubt,
+            doubt: self.hindsight.ready.doubt.or(self.hindsight.odd_frame.map(Doubt::OtherSize)),
             may_be_loop: endless.is_some(),
         };
-        Cause::new(endless.map_or(Kind::MissingEvidence, |_| Kind::NeverStops), endless, reason)
+        match (endless, self.hindsight.ready.doubt) {
+            (Some(region), _) => Cause::new(Kind::NeverStops, Some(region), reason),
+            (_, Some(Doubt::Untied { region, .. })) => {
+                Cause::new(Kind::MissingEvidence, Some(region), reason)
+            }
+            _ => Cause::new(Kind::MissingEvidence, None, reason),
+        }
     }
 
     /// Captures took so long that the rule ran out of time before it could have been met.

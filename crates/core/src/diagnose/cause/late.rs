@@ -8,8 +8,8 @@ use crate::{
     frames::Paused,
     measure::{
         Activity,
+        history::hull,
         meter::{Meter, PollDiff},
-        movers::hull,
     },
     rule::{Plan, WaitPoll},
     settings::{Rule, TestDriverSettings},
@@ -20,6 +20,9 @@ impl CauseFinder<'_> {
         let hindsight = self.hindsight;
         if plan.rule() == Rule::Steady && !self.run.complete.is_some_and(|c| c.network_settled) {
             return Ok(self.network(plan));
+        }
+        if hindsight.odd_frame.is_some() {
+            return Ok(self.missing_evidence());
         }
         let Some(mut region) = hull(&hindsight.effects) else {
             let reason = Reason::NothingChanged { timeout_ms: plan.timeout_ms };
@@ -32,7 +35,7 @@ impl CauseFinder<'_> {
         if let Some((before, after)) = hindsight.footage.baseline.zip(last) {
             let lossy = hindsight.footage.shots.iter().any(|shot| shot.frame.lossy);
             let motion = meter.motion(before, after, lossy, hindsight.screen)?.unwrap_or_default();
-            let own = motion.regions.iter().filter(|r| region.intersection(r.bounds).is_some());
+            let own = motion.patches.iter().filter(|r| region.intersection(r.bounds).is_some());
             changed_pixels = own.clone().map(|region| region.pixels).sum();
             // One box around a few far-apart changes would point at nothing.
             if own.clone().map(|own| own.bounds.area()).sum::<u64>() * 4 < region.area() {

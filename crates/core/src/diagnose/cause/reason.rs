@@ -168,9 +168,20 @@ pub struct LastChange {
 pub enum Missed {
     NoWait,
     ScreenCheckOff,
-    LowZ { peak: f64, diff: f64, z: f64 },
+    LowZ {
+        peak: f64,
+        diff: f64,
+        z: f64,
+    },
     NoDiff,
-    UnderLine { diff: f64, line: f64 },
+    /// The last two polls saw the same picture, with others between them.
+    InStep {
+        apart_ms: f64,
+    },
+    UnderLine {
+        diff: f64,
+        line: f64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -179,7 +179,7 @@ const STEADY: &[Dial] = &[
         " ms",
         (0.0, 3000.0),
         10.0,
-        "How long the screen must be still after its last change; a third more when the network is not watched"
+        "How long the screen must be still after its last change; more after a small first change, and less after a spinner"
     ),
     dial!(
         steady.give_up_ms,
@@ -207,7 +207,7 @@ const STEADY_MORE: &[Dial] = &[
         " ms",
         (0.0, 10_000.0),
         100.0,
-        "How long a still skeleton or a blank page holds the wait"
+        "How long a still skeleton or a blank page holds the wait; less for an empty panel"
     ),
     dial!(
         steady.request_ms,
@@ -215,7 +215,15 @@ const STEADY_MORE: &[Dial] = &[
         " ms",
         (0.0, 10_000.0),
         100.0,
-        "How long a request that is only inferred from byte counters holds the wait"
+        "How long an open request holds the wait on a still screen"
+    ),
+    dial!(
+        steady.loop_ms,
+        "Hold for a loop",
+        " ms",
+        (0.0, 20_000.0),
+        100.0,
+        "How long motion that only repeats itself holds the wait; twice that while the screen looks unfinished"
     ),
     dial!(
         steady.min_pixels,

@@ -76,6 +76,9 @@ fn wait(model: &Model, add: &mut dyn FnMut(&'static str, Rect, &str)) {
     for ambient in &report.ambient {
         add("ambient", ambient.region, &format!("ambient: {}", ambient.kind));
     }
+    for incidental in &report.incidental {
+        add("ambient", incidental.region, &format!("incidental: {}", incidental.kind));
+    }
     if let Some(region) = model.shown_wait().and_then(|wait| wait.cause.as_ref()?.region) {
         add("guilty", region, "cause");
     }

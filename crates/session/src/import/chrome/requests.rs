@@ -45,6 +45,7 @@ impl Requests {
                 url: text("url"),
                 kind: text("resourceType"),
                 frame: text("frame"),
+                headers: Vec::new(),
             },
             "ResourceReceiveResponse" => {
                 RequestEvent::Answered { cache_control: cache_control(&data["headers"]) }

@@ -14,6 +14,8 @@ pub struct Request {
     pub start: f64,
     url: String,
     kind: String,
+    /// Only their names.
+    headers: Vec<String>,
     /// Until its headers came, and what they said of caching. `None` if they never did.
     answer: Option<(f64, String)>,
     /// `None` while it has not ended.
@@ -40,6 +42,8 @@ impl Request {
         let answered_after =
             duration.map_or(known(&timings["wait"]).unwrap_or(0.0), |all| all - receiving);
         let is_answered = !has_failed && known(&response["status"]).is_some();
+        let headers = entry["request"]["headers"].as_array().into_iter().flatten();
+        let header_names = headers.filter_map(|header| header["name"].as_str());
         Some(Self {
             page: entry["pageref"].as_str().map(Into::into),
             frame: text(&entry["_frameref"]),
@@ -47,6 +51,7 @@ impl Request {
             url: text(&entry["request"]["url"]),
             kind: text(&entry["_resourceType"]),
             answer: is_answered.then(|| (answered_after, cache_control(&response["headers"]))),
+            headers: header_names.map(shortened).collect(),
             duration,
             receiving,
             sent: size(&entry["request"]),
@@ -58,7 +63,11 @@ impl Request {
         let Self { start, duration, receiving, .. } = *self;
         let (url, kind, frame) = (self.url.clone(), self.kind.clone(), self.frame.clone());
         traffic.send(start, self.sent);
-        traffic.request(start, id, RequestEvent::Sent { url, kind, frame });
+        traffic.request(
+            start,
+            id,
+            RequestEvent::Sent { url, kind, frame, headers: self.headers.clone() },
+        );
         if let Some((after, cache_control)) = self.answer.clone() {
             traffic.request(start + after, id, RequestEvent::Answered { cache_control });
         }
