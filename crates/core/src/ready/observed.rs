@@ -23,6 +23,8 @@ const PAINT_MS: f64 = 500.0;
 const NETWORK_STEP_MS: f64 = 50.0;
 /// How many samples from before the input show the background traffic: `steady`'s longest look.
 const BACKGROUND_STEPS: u32 = 30;
+/// Bounds the work where an input is said to be long before its action. A step lasts 60 s at most.
+const MOST_STEPS: u32 = 1400;
 
 /// A time in which a request was open or an answer arriving.
 #[derive(Clone, Copy, Debug)]
@@ -130,7 +132,8 @@ impl Observed {
         }
         traffic.start();
         let mut was_busy = false;
-        for tick in 0..=((span.to - span.input) / NETWORK_STEP_MS).ceil() as u32 {
+        let ticks = ((span.to - span.input) / NETWORK_STEP_MS).ceil() as u32;
+        for tick in 0..=ticks.min(MOST_STEPS) {
             let t = span.input + f64::from(tick) * NETWORK_STEP_MS;
             let Some(sample) = timeline.network_at(t) else { continue };
             let flow = traffic.observe(t, sample.into(), UNRELATED_MS);

@@ -15,7 +15,7 @@ use crate::{
         footage::{Footage, Span},
         history::{BURST_GAP_MS, Change, LIGHTEST_CHANGE, Trail, touch},
         meter::Meter,
-        motion::{are_small, is_small},
+        motion::{Patch, are_small, is_small},
         traffic::FOLLOWS_MS,
     },
 };
@@ -98,7 +98,7 @@ impl TrailingJudge<'_> {
         if trails_effect
             && !ends_with_answer
             && self.is_aside(trail.bounds)
-            && let Some(tie) = self.leaves(meter, trail)?
+            && let Some(tie) = self.leaves(meter, trail, changes)?
         {
             return Ok(tie);
         }
@@ -125,15 +125,26 @@ impl TrailingJudge<'_> {
     }
 
     /// If it put back what was there before it, or before the last such thing to come there.
-    fn leaves(&self, meter: &mut Meter, trail: &Trail) -> Result<Option<Tie>, Paused> {
+    fn leaves(
+        &self,
+        meter: &mut Meter,
+        trail: &Trail,
+        changes: &[Change],
+    ) -> Result<Option<Tie>, Paused> {
         if self.restores(meter, trail, trail)? {
             return Ok(Some(Tie::Incidental(IncidentalKind::Pulse, trail.first.to)));
         }
         let earlier = &self.observed.history.trails[..trail.first.trail];
         let came = earlier.iter().rfind(|it| it.covers(trail.bounds));
         let Some(came) = came else { return Ok(None) };
-        let has_left = self.restores(meter, came, trail)?;
-        Ok(has_left.then_some(Tie::Incidental(IncidentalKind::Left, came.last.to.next_up())))
+        // To undo an earlier step's change may be all that this action does.
+        let may_be_the_effect = came.first.to < self.span.input
+            && changes.iter().all(|change| trail.bounds.contains(change.bounds));
+        let tie = match may_be_the_effect {
+            true => Tie::Undecided,
+            false => Tie::Incidental(IncidentalKind::Left, came.last.to.next_up()),
+        };
+        Ok(self.restores(meter, came, trail)?.then_some(tie))
     }
 
     /// Whether the place of `last` looks after it as it did before `first`.
@@ -143,11 +154,8 @@ impl TrailingJudge<'_> {
             return Ok(false);
         };
         let motion = meter.motion(before.image, after.image, before.lossy, self.screen)?;
-        Ok(motion.is_some_and(|motion| {
-            motion
-                .patches
-                .iter()
-                .all(|it| it.weight < LIGHTEST_CHANGE * 2 || !touch(it.bounds, last.bounds, 0))
-        }))
+        let trace = (last.first.weight.max(last.last.weight) / 2).min(LIGHTEST_CHANGE * 2);
+        let is_left = |patch: &Patch| patch.weight >= trace && touch(patch.bounds, last.bounds, 0);
+        Ok(motion.is_some_and(|motion| !motion.patches.iter().any(is_left)))
     }
 }

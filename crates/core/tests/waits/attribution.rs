@@ -92,6 +92,18 @@ fn a_small_late_change_is_undecided_wherever_it_is() {
 }
 
 #[test]
+fn a_late_change_is_not_incidental_for_being_tiny_or_for_undoing_an_earlier_step() {
+    let dot = with(shown(3000.0..9000.0, Fill(Rect::new(960, 14, 4, 4), INK)));
+    let mut removed =
+        Film::of(|t| [page(Some(2)), shown(-1400.0..3000.0, Fill(BADGE, INK))(t)].concat());
+    removed.timeline.actions.insert(0, click(500.0));
+    for film in [dot, removed] {
+        let report = film.reports(&Settings::default()).pop().unwrap();
+        assert_eq!((report.ready.at, report.ready.latest), (None, Some(3000.0)));
+    }
+}
+
+#[test]
 fn a_small_change_counts_if_it_follows_closely_or_shows_an_answer() {
     let badge = |at: f64| with(move |t| vec![Text(BADGE, u64::from(t >= at))]);
     assert_eq!(ready(&badge(1200.0)), Some(1200.0));
