@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    history::{BURST_GAP_MS, LIGHTEST_CHANGE},
+    history::{BURST_GAP_MS, LIGHTEST_CHANGE, touch},
     meter::Meter,
     motion::{Patch, is_small},
 };
@@ -61,7 +61,7 @@ impl Meter {
 impl BurstSearch {
     fn add(&mut self, t: f64, region: Rect, screen: Size) {
         let is_alike = |other: Rect| {
-            other.grown(8).intersection(region).is_some()
+            touch(other, region, 8)
                 && region.area() <= other.grown(8).area() * 3
                 && other.area() <= region.grown(8).area() * 3
         };

@@ -35,6 +35,11 @@ impl Span {
         let to = look_ahead(horizon).min(timeline.end.max(start));
         Self { input, start, horizon, has_next: next.is_some(), from: input - LOOK_BACK_MS, to }
     }
+
+    /// The next input, or the end of the recording.
+    pub fn end(self) -> f64 {
+        self.horizon.min(self.to)
+    }
 }
 
 /// The first steps have little to look back on, so they look further ahead.

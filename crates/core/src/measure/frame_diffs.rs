@@ -87,7 +87,7 @@ impl Meter {
         if let Some((previous, motion)) = self.frame_motion(timeline, index)? {
             diff.previous = Some(previous);
             diff.regions = motion.patches.iter().map(|patch| patch.bounds).collect();
-            diff.pixels = motion.patches.iter().map(|patch| patch.pixels).sum();
+            diff.pixels = motion.pixels();
             diff.state =
                 if motion.resized.is_some() { FrameState::Resized } else { FrameState::Compared };
             if motion.resized.is_none() {

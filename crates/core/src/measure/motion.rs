@@ -82,6 +82,10 @@ impl Motion {
         Self { patches, strips: Vec::new(), resized: Some(to) }
     }
 
+    pub fn pixels(&self) -> u64 {
+        self.patches.iter().map(|patch| patch.pixels).sum()
+    }
+
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&self.patches[..]) + size_of_val(&self.strips[..])
     }

@@ -11,7 +11,7 @@ use crate::{
     frames::Paused,
     geometry::{Rect, Size},
     measure::{
-        footage::{Footage, STALE_MS, Span},
+        footage::{Footage, Span},
         history::{BACKGROUND_MS, Change, hull},
         meter::Meter,
     },
@@ -162,8 +162,8 @@ impl Hindsight {
         later: &Later,
         last: f64,
     ) -> Result<Option<Unfinished>, Paused> {
-        let (span, step_end) = (self.span, self.span.horizon.min(self.span.to));
-        let is_capture_cut = observed.seen_until < step_end - STALE_MS;
+        let (span, step_end) = (self.span, self.span.end());
+        let is_capture_cut = observed.is_cut_short(span);
         // The first sign of this step may have come with the next input.
         let is_unseen = self.effects.is_empty() && later.still_until() - last < CONFIRMATION_MS;
         Ok(if let Some((region, _)) = self.endless {
@@ -184,14 +184,15 @@ impl Hindsight {
     }
 
     fn footage_end(&self, observed: &Observed) -> FootageEnd {
-        let (span, step_end) = (self.span, self.span.horizon.min(self.span.to));
-        match observed.seen_until {
-            _ if observed.seen_from.is_none() => FootageEnd::NoFrames,
-            until if until < step_end - STALE_MS => {
-                FootageEnd::CaptureStops { at_ms: (until - span.start).max(0.0) }
-            }
-            _ if span.has_next => FootageEnd::NextAction { at_ms: step_end - span.start },
-            _ => FootageEnd::RecordingEnds { at_ms: step_end - span.start },
+        let span = self.span;
+        if observed.seen_from.is_none() {
+            FootageEnd::NoFrames
+        } else if observed.is_cut_short(span) {
+            FootageEnd::CaptureStops { at_ms: (observed.seen_until - span.start).max(0.0) }
+        } else if span.has_next {
+            FootageEnd::NextAction { at_ms: span.end() - span.start }
+        } else {
+            FootageEnd::RecordingEnds { at_ms: span.end() - span.start }
         }
     }
 

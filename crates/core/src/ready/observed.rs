@@ -4,7 +4,7 @@ use super::findings::{Doubt, OddFrame};
 use crate::{
     frames::Paused,
     measure::{
-        footage::{Footage, Span, input_time},
+        footage::{Footage, STALE_MS, Span, input_time},
         history::{BURST_GAP_MS, Change, History, LIGHTEST_CHANGE},
         meter::Meter,
         traffic::{Activity, Traffic},
@@ -73,6 +73,11 @@ impl Observed {
             observed.watch_network(timeline, span);
         }
         Ok(observed)
+    }
+
+    /// Whether capture stopped before the step did.
+    pub fn is_cut_short(&self, span: Span) -> bool {
+        self.seen_until < span.end() - STALE_MS
     }
 
     /// When the answer came that a change between these times may show.

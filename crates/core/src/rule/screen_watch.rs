@@ -64,7 +64,7 @@ impl ScreenWatch {
         let from = self.last_look.replace(look.t).unwrap_or(look.t);
         let counted =
             motion.patches.iter().filter_map(|&patch| self.count(patch, plan, from, look.t));
-        Ok(Some((counted.collect(), motion.patches.iter().map(|patch| patch.pixels).sum())))
+        Ok(Some((counted.collect(), motion.pixels())))
     }
 
     /// Whether something moved at the last look that is not yet known to move by itself.

@@ -2,16 +2,10 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::numbers::{a, area, bytes, count, ms};
-use crate::{
-    diagnose::{Cause, LastChange, Meanwhile, Missed, NextChange, Reason, Stillness, UnstablePoll},
-    geometry::Rect,
+use super::numbers::{a, an_area, bytes, count, ms};
+use crate::diagnose::{
+    Cause, LastChange, Meanwhile, Missed, NextChange, Reason, Stillness, UnstablePoll,
 };
-
-/// Such as "A 320x180 px area".
-fn an_area(region: Rect) -> String {
-    a(&area(region))
-}
 
 impl Display for Cause {
     fn fmt(&self, f: &mut Formatter) -> Result {

@@ -78,6 +78,11 @@ pub(super) fn area(region: Rect) -> String {
     format!("{} px area", region.size())
 }
 
+/// Such as "A 320x180 px area".
+pub(super) fn an_area(region: Rect) -> String {
+    a(&area(region))
+}
+
 /// Starts a sentence whose next word may be a number: "An 18 px spinner", "A 96 px spinner".
 pub(super) fn a(phrase: &str) -> String {
     let digits = phrase.chars().take_while(char::is_ascii_digit).count();

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::numbers::{a, area, ms, seconds, whole};
+use super::numbers::{an_area, area, ms, seconds, whole};
 use crate::ready::{AmbientKind, Doubt, FootageEnd, IncidentalKind, OddFrame, Ready, Unfinished};
 
 impl Display for Ready {
@@ -35,7 +35,7 @@ impl Display for Doubt {
                 f,
                 "{} changed at {}, and nothing ties that to the action. If the test needs it, wait \
                  for it. A longer recording would show whether it changes by itself.",
-                a(&area(region)),
+                an_area(region),
                 ms(at_ms)
             ),
             Self::NoFrameBefore => write!(f, "There is no frame from before the action."),

@@ -7,7 +7,7 @@ use futures_util::StreamExt;
 use gloo_timers::future::TimeoutFuture;
 use stillframe_core::{measure::Counters, pixels};
 use stillframe_messages::Target;
-use stillframe_protocol::{Command, Event, PushedFrame, Screen};
+use stillframe_protocol::{Command, Event, PushedFrame, Screen, Traffic};
 use stillframe_session::{Record, record};
 
 use super::{
@@ -108,16 +108,7 @@ impl<'a> Sandbox<'a> {
                             .map(drop)
                     })
                 }
-                Push::Event(Event::Network { t, out }) => {
-                    let sample = record::Network {
-                        t: time(t),
-                        rx: out.rx,
-                        tx: Some(out.tx),
-                        pending: out.pending,
-                        newest: out.newest,
-                    };
-                    self.recording.push(Record::Network(sample))
-                }
+                Push::Event(Event::Network { t, out }) => self.recording.push(sample(time(t), out)),
                 Push::Event(Event::Gap { t }) => self.recording.push(Record::Gap { t: time(t) }),
                 Push::Event(Event::Progress { .. }) => Ok(()),
             };
@@ -157,13 +148,11 @@ impl<'a> Sandbox<'a> {
     pub async fn counters(&self) -> Result<Option<Counters>, Stop> {
         let reply = self.link.ask(Command::Network).await.ok();
         let Some(traffic) = reply.and_then(|reply| reply.traffic()) else { return Ok(None) };
-        let (rx, tx, pending, newest) =
-            (traffic.rx, Some(traffic.tx), traffic.pending, traffic.newest);
         if self.offset.is_none() {
-            let sample = record::Network { t: self.time(None), rx, tx, pending, newest };
-            self.recording.push(Record::Network(sample)).map_err(Stop::Refused)?;
+            self.recording.push(sample(self.time(None), traffic)).map_err(Stop::Refused)?;
         }
-        Ok(Some(Counters { rx, tx, pending, newest }))
+        let Traffic { rx, tx, pending, newest } = traffic;
+        Ok(Some(Counters { rx, tx: Some(tx), pending, newest }))
     }
 
     /// The inner error is a failed screenshot, which the recording survives.
@@ -187,4 +176,8 @@ pub struct Screenshot {
     pub t: f64,
     pub png: Vec<u8>,
     pub path: String,
+}
+
+fn sample(t: f64, Traffic { rx, tx, pending, newest }: Traffic) -> Record {
+    Record::Network(record::Network { t, rx, tx: Some(tx), pending, newest })
 }
