@@ -23,8 +23,8 @@ const BAR_CONTRAST: RangeInclusive<u8> = 5..=130;
 const BLOCK_CONTRAST: RangeInclusive<u8> = 5..=100;
 /// One or two grey bars may be anything, but one block is enough.
 const FEWEST_BARS: usize = 3;
-/// On real programs, panels that were still loading had ink in 2 to 5 % of their cells, and
-/// finished ones in 6 to 46 %.
+/// Of the cells with ink. On real programs, less let loading panels pass for finished, and more
+/// only held finished ones.
 const EMPTY_SHARE: f64 = 0.05;
 /// Bounds the work on a screen that is all stripes.
 const MOST_BARS: usize = 256;

@@ -40,17 +40,9 @@ pub(super) struct Progress {
 
 impl Progress {
     /// `rounds` of requests have gone out so far, if the network is watched.
-    pub fn add(
-        &mut self,
-        changes: &[Counted],
-        screen: &ScreenWatch,
-        plan: &Plan,
-        elapsed: f64,
-        rounds: Option<u32>,
-    ) {
+    pub fn add(&mut self, changes: &[Counted], plan: &Plan, elapsed: f64, rounds: Option<u32>) {
         let quiet_ms = plan.settings.steady.quiet_ms;
-        let boxes = changes.iter().map(|change| change.patch.bounds);
-        let is_small = are_small(boxes.clone(), plan.resolution);
+        let is_small = are_small(changes.iter().map(|it| it.patch.bounds), plan.resolution);
         self.sees_traffic = rounds.is_some();
         let is_staged = self.stage.is_some() && rounds >= Some(STAGED_ROUNDS);
         for change in changes {
@@ -66,6 +58,17 @@ impl Progress {
             (self.changed_at, self.has_content) = (Some(elapsed), self.has_content || !is_small);
             self.advanced_at = if change.is_repeat { self.advanced_at } else { Some(elapsed) };
         }
+    }
+
+    /// Call after [`Self::add`], for a look at which anything changed.
+    pub fn find_placeholders(
+        &mut self,
+        changes: &[Counted],
+        screen: &ScreenWatch,
+        plan: &Plan,
+        elapsed: f64,
+    ) {
+        let boxes = changes.iter().map(|change| change.patch.bounds);
         // Lines of text go as separate patches, and together they may leave a stage empty.
         let is_large = |&bounds: &Rect| is_stage(bounds, plan.resolution);
         let had_ink = |all: &Rect| is_large(all) && !screen.placeholders_before.is_empty(*all);

@@ -83,13 +83,11 @@ impl Steady {
             steady.ambient_pixels = all_pixels - steady.changed_pixels;
             let share = steady.changed_pixels as f64 / plan.resolution.area().max(1) as f64;
             status.diff_from_last = (share * 10_000.0).round() / 100.0;
-            self.progress.add(
-                &counted,
-                &self.screen,
-                plan,
-                elapsed,
-                look.network.map(|_| self.network.requests),
-            );
+            let rounds = look.network.map(|_| self.network.requests);
+            self.progress.add(&counted, plan, elapsed, rounds);
+            if all_pixels > 0 {
+                self.progress.find_placeholders(&counted, &self.screen, plan, elapsed);
+            }
         }
         if let Some(counters) = look.network {
             let flow = self.network.observe(look.t, elapsed, counters, &self.progress, settings);
