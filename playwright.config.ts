@@ -13,8 +13,7 @@ export default defineConfig({
   use: { viewport: { width: 1280, height: 720 }, screenshot: "only-on-failure" },
   projects: [
     { name: "chromium", use: { browserName: "chromium", launchOptions: chromiumOptions } },
-    // This channel drives a stock Firefox, over WebDriver BiDi. Playwright is held at 1.64, as 1.66
-    // sends a command that Firefox ESR 153 does not know.
+    // This channel drives a stock Firefox, over WebDriver BiDi.
     {
       name: "firefox",
       grep: /@firefox/,

@@ -3,6 +3,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Locator, type Page, test as base, expect } from "@playwright/test";
+import forFirefox from "playwright-for-firefox";
 import { Frame } from "stillframe";
 import { type Stillframe, corpus, startStillframe, startWithoutChromium } from "../support/stillframe.ts";
 
@@ -144,6 +145,11 @@ export const test = base.extend<{
   /** The inspector on its bundled sample. */
   openSample: () => Promise<Stillframe>;
 }>({
+  // Playwright 1.66 sends a command that Firefox ESR 153 does not know.
+  playwright: [
+    ({ playwright, browserName }, use) => use(browserName === "firefox" ? (forFirefox as never) : playwright),
+    { scope: "worker" },
+  ],
   inspector: async ({ page }, use) => use(new Inspector(page)),
   launch: async ({ page }, use) => {
     const started: Stillframe[] = [];
