@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { buttons } from "../support/demo.ts";
 import { SandboxClient } from "../support/sandbox.ts";
-import { sessionText, stillframeJson } from "../support/sessions.ts";
+import { sessionLines, sessionText, stillframeJson } from "../support/sessions.ts";
 import { expect, test } from "./support.ts";
 
 interface Replay {
@@ -45,6 +45,10 @@ test("a click on the spinner is drawn as it happens, and its zip replays alike @
   await expect(inspector.button("Connect")).toBeVisible();
   const zip = await inspector.save(info.outputPath("live.zip"));
   const [replayed] = (stillframeJson("replay", zip) as Replay).waits;
+  stillframeJson("convert", zip, info.outputPath("saved"));
+  const lastOf = (type: string) => sessionLines(info.outputPath("saved"), type).at(-1);
+  expect(lastOf("request")).toMatchObject({ url: expect.stringMatching(/orders$/), status: 200 });
+  expect(lastOf("action")).toMatchObject({ point: { x: expect.any(Number) } });
   const ms = (time: number) => `${Math.round(time).toLocaleString("en")} ms`;
   expect(replayed.actual.verdict).toBe("early");
   await expect(inspector.fact("Ended")).toHaveText(ms(replayed.actual.endedAt));

@@ -2,44 +2,20 @@
 
 import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import {
-  cpSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  readdirSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { chromiumOptions } from "../support/browsers.ts";
+import { installProject, runTool } from "../support/project.ts";
 import { sessionLines, sessionText } from "../support/sessions.ts";
 import { root, startStillframe, watchStart } from "../support/stillframe.ts";
 
 let project, stillframe;
 
 beforeAll(async () => {
-  project = mkdtempSync(join(tmpdir(), "stillframe-project-"));
-  writeFileSync(join(project, "package.json"), "{}");
-  const npm = (...args) =>
-    execFileSync("npm", [...args, "--offline", "--no-audit", "--loglevel=error"], {
-      cwd: project,
-      encoding: "utf8",
-    });
-  // No registry is asked: the one dependency is packed from this checkout too.
-  const ws = npm("pack", "--ignore-scripts", join(root, "node_modules/ws")).trim();
-  const tarballs = readdirSync(join(root, "target/tarballs")).map((name) =>
-    join(root, "target/tarballs", name),
-  );
-  npm("install", ws, ...tarballs);
-  npm("ci");
-  for (const tool of ["@playwright", "playwright-core", "vitest"])
-    symlinkSync(join(root, "node_modules", tool), join(project, "node_modules", tool));
+  project = installProject();
   stillframe = await startStillframe(["sandbox"]);
   return async () => {
     await stillframe.stop();
@@ -47,26 +23,8 @@ beforeAll(async () => {
   };
 });
 
-/** Writes the files into a folder of the project, and runs one of this checkout's tools there. */
-function runIn(name, files, tool, ...args) {
-  const cwd = join(project, name);
-  mkdirSync(cwd);
-  for (const [file, text] of Object.entries(files)) writeFileSync(join(cwd, file), text);
-  const env = {
-    PATH: process.env.PATH,
-    HOME: process.env.HOME,
-    NO_COLOR: "1",
-    STILLFRAME_INSPECTORS: stillframe.inspectors,
-  };
-  return new Promise((resolve) => {
-    execFile(join(root, "node_modules/.bin", tool), args, { cwd, env }, (error, stdout, stderr) => {
-      const sessions = () =>
-        readdirSync(join(cwd, ".stillframe"))
-          .filter((name) => name !== ".gitignore")
-          .map((name) => join(cwd, ".stillframe", name));
-      resolve({ cwd, code: error?.code ?? 0, output: stdout + stderr, sessions });
-    });
-  });
+function runIn(name, files, ...command) {
+  return runTool(join(project, name), files, command, stillframe.inspectors);
 }
 
 test("records a real Playwright test, and the command that it prints opens it", async () => {
@@ -99,7 +57,12 @@ test("records a real Playwright test, and the command that it prints opens it", 
     8,
   );
   expect(sessionLines(session, "network").some(({ pending }) => pending === 1)).toBe(true);
-  expect(sessionLines(session, "lookup")).toMatchObject([{ location: "orders.spec.ts:11" }]);
+  expect(sessionLines(session, "call").map(({ command }) => command)).toEqual([
+    "waitFor",
+    "screenshot",
+    "count",
+    "expect",
+  ]);
   expect(sessionText(session)).not.toMatch(/hunter2|in-the-address/);
 
   const [, path] = /npx --no-install stillframe (\S+)/.exec(run.output);

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { record, settle } from "stillframe/testdriver";
-import { afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { buttons } from "../support/demo.ts";
 import { sessionLines, sessionText, stillframeJson } from "../support/sessions.ts";
@@ -63,18 +63,18 @@ test.each(["inline", "uploaded"])("replays the SDK's own result from %s screensh
 
 test("samples one request at a time, and not during the SDK's network check", async () => {
   const { testdriver } = await recorded({ redraw: { networkMonitor: true } });
-  await expect.poll(() => testdriver.requests.length).toBeGreaterThan(5);
-  const idle = [...testdriver.requests];
+  await expect.poll(() => testdriver.runner.requests.length).toBeGreaterThan(5);
+  const idle = [...testdriver.runner.requests];
   for (const [index, request] of idle.slice(1).entries()) {
     expect(request.sentAt).toBeGreaterThanOrEqual(idle[index].answeredAt);
   }
 
   let polls = 0;
   testdriver.getEmitter().on("redraw:status", () => polls++);
-  const from = testdriver.requests.length;
+  const from = testdriver.runner.requests.length;
   await testdriver.click(buttons.spinner);
   const poll = ["system.network", "system.screenshot"];
-  expect(testdriver.requests.slice(from).map(({ type }) => type)).toEqual([
+  expect(testdriver.runner.requests.slice(from).map(({ type }) => type)).toEqual([
     "system.screenshot",
     "leftClick",
     ...Array(polls).fill(poll).flat(),
@@ -130,6 +130,141 @@ test("keeps each lookup's box and reported cache result", async () => {
   expect(sessionLines(path, "action")).toMatchObject([
     { label: "the save button", location: lineOf("element click") },
   ]);
+});
+
+test("has every call, with its outcome and whether it retries", async () => {
+  const { testdriver, path } = await recorded({ redraw: true });
+  await testdriver.find("the save button").click();
+  await testdriver.click({ ...buttons.fade, action: "right-click", redraw: { enabled: false } });
+  await testdriver.click({ ...buttons.fade, action: "double-click", redraw: { enabled: false } });
+  await testdriver.exec("sh", "document.title = 'a-password-in-a-script'"); // script
+  await testdriver.wait(100);
+  await testdriver.findAll("an Edit button");
+  await testdriver.find("nothing at all");
+  await testdriver.waitForText("the orders are listed", 4000);
+  await testdriver.extract("an Edit button"); // extract
+  await testdriver.disconnect();
+
+  expect(sessionLines(path, "action")).toMatchObject([
+    { command: "click", point: { x: 1245, y: 48 }, box: { x: 1165, y: 28, width: 160, height: 40 } },
+    { command: "rightClick", point: buttons.fade },
+    { command: "doubleClick" },
+    { command: "exec", location: lineOf("script"), options: { redraw: { enabled: false } } },
+  ]);
+  const calls = sessionLines(path, "call");
+  expect(calls).toMatchObject([
+    { kind: "read", command: "find", label: "the save button", retries: true, passed: true },
+    { kind: "sleep", limitMs: 100 },
+    { command: "findAll", found: 5, at: expect.any(Number) },
+    { command: "find", passed: false },
+    { kind: "wait", command: "waitForText", retries: true, limitMs: 4000 },
+    { kind: "read", command: "extract", location: lineOf("extract"), at: expect.any(Number) },
+  ]);
+  expect(calls.every(({ t, end }) => end >= t)).toBe(true);
+  expect(sessionLines(path, "lookup").at(-1)).toMatchObject({
+    command: "find",
+    description: "the orders are listed",
+  });
+  expect(sessionText(path)).not.toContain("password");
+});
+
+test("a read ends the step before it, and an explicit wait does not", async () => {
+  const { testdriver, path } = await recorded({}, "delay=1500");
+  await testdriver.waitForText("the orders are listed");
+  await sleep(600);
+  await testdriver.click(buttons.skeleton);
+  await sleep(300);
+  await testdriver.extract("an Edit button");
+  await sleep(3000);
+  await testdriver.click(buttons.skeleton);
+  await testdriver.waitForText("the orders are listed");
+  await sleep(700);
+  await testdriver.extract("an Edit button");
+  await sleep(1500);
+  await testdriver.disconnect();
+  expect(stillframeJson("check", path).sessions[0].waits).toMatchObject([
+    { verdict: "early" },
+    { verdict: "ok" },
+  ]);
+});
+
+test("leaves the test's own line as the SDK's caller", async () => {
+  const { testdriver } = await recorded({});
+  expect(testdriver.hover()).toContain("record-testdriver.test.ts");
+  await testdriver.disconnect();
+});
+
+describe("on a hosted sandbox", () => {
+  async function hosted(options, query) {
+    const uploads = await startUploads(API_KEY);
+    onTestFinished(() => uploads.close());
+    return { uploads, ...(await recorded({ ...options, uploads }, query)) };
+  }
+  const screenshots = ({ runner }) => runner.requests.filter(({ type }) => type === "system.screenshot");
+
+  test.each([
+    ["a sleep", {}, (client, act) => act().then(() => client.wait(1200))],
+    ["the SDK's wait", { redraw: true }, (_, act) => act()],
+    ["settle", {}, (client, act) => settle(client, act)],
+  ])("no correct step is called early after %s, and the screen never goes back", async (_, options, step) => {
+    const { testdriver, path } = await hosted(options);
+    await testdriver.page.evaluate(`document.body.innerHTML = "<h1 style='font-size: 600px'>0</h1>";
+      onclick = () => void document.body.firstChild.textContent++`);
+    await sleep(1500);
+    for (let click = 0; click < 5; click++) {
+      // Each meets the background looks at another point of their round.
+      await sleep(click * 170);
+      await step(testdriver, () => testdriver.click({ x: 9, y: 9 }));
+      await testdriver.extract("the number");
+    }
+    await sleep(1500);
+    await testdriver.disconnect();
+
+    const frames = sessionLines(path, "frame").sort((a, b) => a.t - b.t);
+    const screens = frames.map(({ image }) => image).filter((image, at, all) => image !== all[at - 1]);
+    expect(screens).toEqual([...new Set(screens)]);
+    const { waits } = stillframeJson("check", path, "--max-early", "any").sessions[0];
+    expect(waits.map(({ verdict }) => verdict).join()).toMatch(/^((ok|slow),?){5}$/);
+  });
+
+  test("looks less and less at a resting screen, and counts no upload as the page's traffic", async () => {
+    const { testdriver, path } = await hosted({});
+    await testdriver.waitForText("the orders are listed");
+    await sleep(1000);
+    const [from, known] = [screenshots(testdriver).length, sessionLines(path, "network").length];
+    await sleep(12_000);
+    await testdriver.disconnect();
+    expect(screenshots(testdriver).length - from).toBeLessThanOrEqual(10);
+    const sent = sessionLines(path, "network")
+      .slice(known)
+      .map(({ tx }) => tx);
+    expect(sent.length).toBeGreaterThan(3);
+    expect(Math.max(...sent.slice(1).map((tx, at) => tx - sent[at]))).toBeLessThan(1000);
+  });
+
+  test("stays away for as long as the server asks", async () => {
+    const { testdriver, uploads, path } = await hosted({});
+    uploads.ration(3);
+    await expect.poll(() => uploads.refusals()).toBe(1);
+    const taken = screenshots(testdriver).length;
+    await sleep(1500);
+    expect([uploads.refusals(), screenshots(testdriver).length]).toEqual([1, taken]);
+    await expect.poll(() => sessionLines(path, "frame").length).toBeGreaterThan(taken);
+    await testdriver.disconnect();
+  });
+
+  test("keeps its failed looks out of the test's log", async () => {
+    const { testdriver } = await hosted({});
+    const logged = [];
+    testdriver.getEmitter().on("error:sandbox", (message) => logged.push(message));
+    const answer = vi.spyOn(testdriver.runner, "answer").mockRejectedValue(new Error("no display"));
+    await expect.poll(() => answer.mock.calls.length).toBeGreaterThan(2);
+    expect(logged).toEqual([]);
+    await expect(testdriver.extract("anything")).rejects.toThrow("no display");
+    expect(logged).toHaveLength(1);
+    vi.spyOn(console, "error").mockImplementation(() => {});
+    await testdriver.disconnect();
+  });
 });
 
 test("never writes typed text, keys, tokens or signed addresses", async () => {

@@ -64,6 +64,15 @@ describe("on the demo app", () => {
     expect(out.pending).toBe(0);
     expect(out.totalBytesReceived - before.totalBytesReceived).toBeGreaterThan(700);
     expect(out.totalBytesSent - before.totalBytesSent).toBeGreaterThan(300);
+    const request = client.requests.at(-1);
+    expect(request).toMatchObject({
+      method: "GET",
+      url: `${stillframe.demo}orders`,
+      resource: "fetch",
+      status: 200,
+    });
+    expect(request.t).toBeGreaterThan(click.beganAt);
+    expect(request.end - request.t).toBeGreaterThan(590);
   });
 
   test.each(["sized", "chunked"])("does not count a %s no-store fetch that is left unread", async (kind) => {

@@ -7,6 +7,7 @@ import { settle as settleClient } from "stillframe/testdriver";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { chromiumOptions } from "../support/browsers.ts";
 import { buttons } from "../support/demo.ts";
+import { startShop } from "../support/shop.ts";
 import { startStillframe } from "../support/stillframe.ts";
 import { StandInClient } from "../support/testdriver.ts";
 
@@ -80,6 +81,28 @@ describe("with a function", () => {
     const other = await settleClient(still, () => {}, options);
     expect([named.polls, other.polls > 0]).toEqual([0, true]);
     expect(warned.mock.calls).toEqual([[expect.stringContaining('settle.test.ts:1" match no step')]]);
+  });
+
+  test("gives its memory back where each call has a new function", async () => {
+    const screen = Frame.fromRgba(new Uint8Array(1920 * 1080 * 4).fill(255), 1920, 1080).png();
+    const instant = { steady: { quietMs: 0, giveUpMs: 0, placeholderMs: 0 } };
+    const calls = (count) =>
+      Array.from({ length: count }).reduce(
+        (last) =>
+          last.then(() =>
+            settle(
+              () => screen,
+              () => {},
+              instant,
+            ),
+          ),
+        Promise.resolve(),
+      );
+    await calls(10);
+    const before = process.memoryUsage().external;
+    await calls(30);
+    // Less than four screens.
+    expect(process.memoryUsage().external - before).toBeLessThan(32e6);
   });
 
   test("says what is wrong before it runs the action", async () => {
@@ -182,4 +205,36 @@ describe("on a page whose requests never end", () => {
     expect(await settlePage(page, () => page.click("button"), patient)).toMatchObject({ ending: "settled" });
     expect(await page.textContent("main")).toContain("An order.");
   }, 60_000);
+});
+
+describe("on a page that goes away", () => {
+  let shop, browser;
+  beforeAll(async () => {
+    [shop, browser] = [await startShop(), await chromium.launch(chromiumOptions)];
+    return () => browser.close().then(shop.close);
+  });
+
+  test("outlasts every navigation", { timeout: 120_000 + RUNS * 60_000 }, async () => {
+    const page = await browser.newPage();
+    await page.goto(shop.origin);
+    const quick = { steady: { quietMs: 100, giveUpMs: 100 } };
+    for (let run = 0; run < RUNS * 25; run++) {
+      // Each change of site is a change of process, at another point of the first look.
+      const site = run % 2 ? shop.origin : shop.origin.replace("127.0.0.1", "localhost");
+      const leave = () => page.evaluate(`void setTimeout(() => (location = "${site}"), ${run % 25})`);
+      expect((await settlePage(page, leave, quick)).elapsed).toBeLessThan(15_000);
+      await page.waitForURL(site);
+    }
+  });
+
+  test("ends when the action closes its page, and does not start on a closed one", async () => {
+    const page = await browser.newPage();
+    await page.goto(shop.origin);
+    const [popup] = await Promise.all([page.waitForEvent("popup"), page.click("#open")]);
+    await popup.waitForLoadState();
+    const close = () => popup.evaluate("setTimeout(() => window.close(), 50), 'closing'");
+    expect(await settlePage(popup, close)).toMatchObject({ ending: "closed", value: "closing" });
+    expect(await settlePage(page, () => page.close())).toMatchObject({ ending: "closed" });
+    await expect(settlePage(page, expect.unreachable)).rejects.toThrow("a page that is closed");
+  });
 });

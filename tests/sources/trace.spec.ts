@@ -77,7 +77,7 @@ test("a failed run of Playwright Test gives its steps and its failure, but no se
   expect(records[0].test).toEqual({ file: "shop.test.mjs", name: "signs in" });
   expect(ofType("action")).toMatchObject([
     { command: "goto", label: server.demo, location: "shop.test.mjs:4" },
-    { command: "fill", label: "locator('#key')", location: "shop.test.mjs:6" },
+    { command: "type", label: "locator('#key')", location: "shop.test.mjs:6" },
   ]);
   expect(ofType("network").at(-1).rx).toBeGreaterThan(1000);
   expect(ofType("end")).toMatchObject([

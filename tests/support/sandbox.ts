@@ -21,6 +21,8 @@ export interface Traffic {
 export class SandboxClient {
   readonly frames: { t: number; png: Buffer }[] = [];
   readonly traffic: ({ t: number } & Traffic)[] = [];
+  /** The page's, as each ends. */
+  readonly requests: object[] = [];
   readonly #answerers = new Map<string, (reply: Reply) => void>();
   #requests = 0;
 
@@ -30,6 +32,7 @@ export class SandboxClient {
       const message = JSON.parse(data.toString()) as Reply & { type?: string; requestId: string };
       if (message.type === "stillframe.network")
         this.traffic.push({ t: message.t, ...(message.out as Traffic) });
+      if (message.type === "stillframe.request") this.requests.push(message);
       this.#answerers.get(message.requestId)?.(message);
       this.#answerers.delete(message.requestId);
     });

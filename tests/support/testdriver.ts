@@ -5,9 +5,11 @@ import { EventEmitter } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Frame, type Rect } from "stillframe";
 import { buttons } from "./demo.ts";
 import { type Switches, withRedraw } from "./redraw.ts";
+import { Runner } from "./runner.ts";
 import { SandboxClient, type Traffic } from "./sandbox.ts";
 import { SIGNATURE, type Uploads } from "./uploads.ts";
 
@@ -15,13 +17,17 @@ type Fields = Record<string, unknown>;
 type Redraw = boolean | { enabled?: boolean; screenRedraw?: boolean; networkMonitor?: boolean };
 type CommandOptions = { redraw?: Redraw; prompt?: string };
 
+type Click = { x: number; y: number; action?: keyof typeof CLICKS } & CommandOptions;
+
+const CLICKS = { click: "leftClick", "right-click": "rightClick", "double-click": "doubleClick" };
+
 export interface Options {
   redraw?: Redraw;
   cacheKey?: string;
   apiKey?: string;
   /** Pixels around each element's box, as a model draws them loosely. */
   margin?: number;
-  /** With it, screenshots come back as keys. */
+  /** With it, the sandbox behaves as a hosted one. */
   uploads?: Uploads;
 }
 
@@ -46,25 +52,30 @@ export class StandInClient {
   commands: ReturnType<StandInClient["createCommands"]> | null = null;
   /** The way to the page that is not the SDK's, so a recorder does not see it. */
   page!: SandboxClient;
-  /** Every request that reached the sandbox. */
-  readonly requests: { type: unknown; sentAt: number; answeredAt: number }[] = [];
+  runner!: Runner;
   readonly #emitter = new EventEmitter();
   readonly #temporary = mkdtempSync(join(tmpdir(), "stillframe-stand-in-"));
   readonly #seen = new Set<unknown>();
   #files = 0;
+  #messages = 0;
 
   constructor(readonly options: Options = {}) {
     this.config = { TD_API_KEY: options.apiKey, TD_API_ROOT: options.uploads?.apiRoot };
   }
 
   readonly sandbox = {
+    ps: {} as Record<string, { message: Fields } | undefined>,
     send: async (message: Fields): Promise<Fields> => {
-      const request = { type: message.type, sentAt: performance.now(), answeredAt: Infinity };
-      this.requests.push(request);
-      const { base64, out } = await this.page.send(message);
-      request.answeredAt = performance.now();
-      const { uploads } = this.options;
-      return base64 && uploads ? { s3Key: uploads.put(Buffer.from(base64, "base64")) } : { base64, out };
+      const id = (message.requestId = `request-${++this.#messages}`);
+      const awaited = (this.sandbox.ps[id] = { message });
+      try {
+        return await this.runner.answer(message);
+      } catch (error) {
+        if (awaited.message.type !== "output") this.#emitter.emit("error:sandbox", String(error));
+        throw error;
+      } finally {
+        delete this.sandbox.ps[id];
+      }
     },
   };
 
@@ -73,7 +84,7 @@ export class StandInClient {
     captureScreenPNG: async (scale: number): Promise<string> => {
       const { base64, s3Key } = await this.sandbox.send({ type: "system.screenshot" });
       const frame = Frame.decode(
-        this.options.uploads?.get(String(s3Key)) ?? Buffer.from(String(base64), "base64"),
+        (await this.options.uploads?.get(String(s3Key))) ?? Buffer.from(String(base64), "base64"),
       );
       const path = join(this.#temporary, `${++this.#files}.png`);
       writeFileSync(path, frame.shrink(Math.floor(1366 * scale), Math.floor(768 * scale)).png());
@@ -111,6 +122,7 @@ export class StandInClient {
   /** Opens the demo app with a query such as `delay=300`. */
   async connect(sandbox: string, query = ""): Promise<this> {
     this.page = await SandboxClient.connect(sandbox);
+    this.runner = new Runner(this.page, this.options.uploads);
     await this.page.openDemo(query);
     this.commands = this.createCommands();
     this.connected = true;
@@ -148,7 +160,34 @@ export class StandInClient {
     return this.commands?.assert(claim, { threshold: 0.05, cacheKey: this.options.cacheKey });
   }
 
-  async click(options: { x: number; y: number } & CommandOptions): Promise<void> {
+  async extract(description: string): Promise<number> {
+    await this.system.captureScreenImage();
+    return (await this.#boxesOf(description)).length;
+  }
+
+  async waitForText(text: string, timeout = 5000): Promise<void> {
+    for (const began = performance.now(); performance.now() - began < timeout; await sleep(300)) {
+      await this.system.captureScreenImage();
+      if ((await this.#boxesOf(text)).length > 0) return;
+    }
+    throw new Error(`Timed out waiting for "${text}"`);
+  }
+
+  async wait(ms: number): Promise<void> {
+    await sleep(ms);
+  }
+
+  async exec(_language: string, command: string): Promise<void> {
+    await this.sandbox.send({ type: "commands.run", command });
+  }
+
+  /** It only tells which frame of the stack the SDK would name in an automatic screenshot. */
+  hover(): string | undefined {
+    const frames = new Error().stack?.split("\n").slice(2);
+    return frames?.find((frame) => !/node_modules|node:internal/.test(frame));
+  }
+
+  async click(options: Click): Promise<void> {
     await this.commands?.click(options);
   }
 
@@ -162,8 +201,8 @@ export class StandInClient {
 
   createCommands() {
     return {
-      click: ({ redraw, ...where }: { x: number; y: number } & CommandOptions) =>
-        this.#act({ type: "leftClick", ...where }, redraw),
+      click: ({ redraw, action = "click", ...where }: Click) =>
+        this.#act({ type: CLICKS[action], ...where }, redraw),
       type: (text: string, { redraw }: CommandOptions) => this.#act({ type: "write", text }, redraw),
       "press-keys": (keys: string[], { redraw }: CommandOptions) =>
         this.#act({ type: "press", keys }, redraw),

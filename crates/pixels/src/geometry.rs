@@ -21,6 +21,12 @@ impl Size {
         u64::from(self.width) * u64::from(self.height)
     }
 
+    /// Whether it could be the other one scaled, to the nearest pixels.
+    pub fn has_shape_of(self, other: Size) -> bool {
+        let ratio = |size: Size| f64::from(size.width) / f64::from(size.height);
+        (ratio(self) / ratio(other) - 1.0).abs() < 0.02
+    }
+
     pub fn bounds(self) -> Rect {
         Rect::new(0, 0, self.width, self.height)
     }

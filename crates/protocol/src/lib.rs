@@ -5,7 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use stillframe_core::geometry::Size;
+pub use stillframe_core::timeline::Point;
+use stillframe_core::{geometry::Size, timeline};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -78,7 +79,8 @@ pub enum Command {
     /// Does nothing, but its reply tells the sandbox's clock. The aliases are the SDK's logging.
     #[serde(alias = "output", alias = "trackInteraction")]
     Ping,
-    /// Ours. After the reply come the current frame and traffic, and then every change to either.
+    /// Ours. After the reply come the current frame and traffic, then every change to either,
+    /// and each request that ends.
     #[serde(rename = "stillframe.subscribe")]
     Subscribe,
     /// Ours. Loads an HTTP address, or a path on the current origin.
@@ -91,12 +93,6 @@ pub enum Command {
     Evaluate {
         expression: String,
     },
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -199,6 +195,9 @@ pub enum Event {
     Progress { message: String },
     #[serde(rename = "stillframe.network")]
     Network { t: f64, out: Traffic },
+    /// One of the page's requests has ended.
+    #[serde(rename = "stillframe.request")]
+    Request(Box<timeline::Request>),
     /// The subscriber read too slowly: nothing is known from `t` until the next frame.
     #[serde(rename = "stillframe.gap")]
     Gap { t: f64 },

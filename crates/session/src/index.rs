@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use stillframe_core::{
     options::ActionOptions,
-    timeline::{Action, Frame, Lookup, NetworkSample, Poll, SdkEvent, Timeline},
+    timeline::{Action, Frame, Lookup, NetworkSample, Outcome, Poll, SdkEvent, Timeline},
 };
 
 use crate::{Images, Record, record};
@@ -67,6 +67,8 @@ impl Index {
                 timeline.started_at.clone_from(&header.started_at);
                 timeline.producer.clone_from(&header.producer);
                 timeline.test.clone_from(&header.test);
+                timeline.runner.clone_from(&header.runner);
+                timeline.attempt = header.attempt;
             }
             &Record::Frame(record::Frame { t, ref image, ref source, lossy, look }) => {
                 let source = source.as_deref().map_or(0, |name| self.source_number(name));
@@ -76,7 +78,11 @@ impl Index {
             Record::Gap { t } => _ = insert(&mut timeline.gaps, *t, |t| *t),
             Record::Resize(resize) => _ = insert(&mut timeline.resizes, *resize, |resize| resize.t),
             Record::Network(sample) => self.add_sample(*sample),
+            Record::Request(request) => {
+                insert(&mut timeline.requests, (**request).clone(), |request| request.t);
+            }
             Record::Action(action) => self.add_action(action, place, images),
+            Record::Call(call) => _ = insert(&mut timeline.calls, (**call).clone(), |call| call.t),
             Record::Poll(poll) => {
                 let record::Poll { t, rx, tx, .. } = **poll;
                 let seen = Poll { t, image: image(&poll.image), rx, tx, error: poll.error.clone() };
@@ -110,7 +116,8 @@ impl Index {
                 insert(&mut timeline.warnings, warning.clone(), |warning| warning.t);
             }
             Record::End(end) => {
-                timeline.passed = end.passed;
+                timeline.passed = end.passed.or(end.outcome.and_then(Outcome::passed));
+                timeline.outcome = end.outcome;
                 timeline.failure.clone_from(&end.error);
             }
             Record::Sdk(_) | Record::Unknown => {}
@@ -143,7 +150,8 @@ impl Index {
     }
 
     fn add_action(&mut self, recorded: &record::Action, record: usize, images: &Images) {
-        let record::Action { t, command, id, label, location, options, input_at, before } =
+        let record::Action { t, called_at, input_at, point, target, .. } = *recorded;
+        let record::Action { command, id, label, location, callers, options, before, .. } =
             recorded.clone();
         let place = self.timeline.actions.partition_point(|action| action.t <= t);
         let earlier = self.events_before(place);
@@ -152,8 +160,21 @@ impl Index {
         let polls = polls.unwrap_or_default();
         let before = before.map(|path| images.intern(&path));
         let options = ActionOptions::parse(&options);
-        let action =
-            Action { t, command, label, location, options, input_at, before, polls, events };
+        let action = Action {
+            t,
+            command,
+            label,
+            location,
+            callers,
+            options,
+            called_at,
+            input_at,
+            point,
+            target,
+            before,
+            polls,
+            events,
+        };
         self.timeline.actions.insert(place, action);
         self.action_records.insert(place, record);
         self.action_ids.extend(id.map(|id| (id, (t, record))));

@@ -15,6 +15,7 @@ mod lines;
 mod native;
 mod open;
 mod place;
+pub mod playwright;
 mod read;
 pub mod record;
 mod recording_path;

@@ -36,7 +36,7 @@ pub fn session(files: &Rc<dyn Files>, path: &str, name: &str) -> Result<Session,
         _ => None,
     });
     let Some(header) = headers.next_back() else {
-        let advice = r#"Start it with a line such as {"type":"session","version":1,"name":"checkout","os":"linux","resolution":[1366,768]}."#;
+        let advice = r#"Start it with a line such as {"type":"session","version":2,"name":"checkout","os":"linux","resolution":[1366,768]}."#;
         return Err(Error::refused(&file, "it has no `session` line", advice));
     };
     if header.name.is_empty() {
@@ -167,7 +167,7 @@ fn parse_with_care(line: &[u8]) -> Result<Record, Fault> {
         value["version"].as_f64().filter(|&it| it > VERSION.into() && kind == "session")
     {
         let cause =
-            format!("the session has version {version}, and this Stillframe reads {VERSION}");
+            format!("the session has version {version}, and this Stillframe reads up to {VERSION}");
         return Err(Fault::Wrong(cause, "Update Stillframe."));
     }
     // Passing over a misspelt type would lose its line unnoticed.

@@ -7,17 +7,22 @@ use serde_json::Value;
 use stillframe_core::{
     geometry::{Rect, Size},
     pixels::Image,
-    timeline::{Failure, Resize, Test, Warning},
+    timeline::{Call, Failure, Outcome, Point, Request, Resize, Test, Warning},
 };
 
-use crate::{files::enclosed, limits, redact::fields};
+use crate::{
+    Secrets,
+    files::enclosed,
+    limits,
+    redact::{bare_address, fields},
+};
 
 /// The newest format that is understood, and the one that is written.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub(crate) const TYPES: &[&str] = &[
-    "session", "frame", "gap", "resize", "network", "action", "poll", "sdk", "lookup", "warning",
-    "end",
+    "session", "frame", "gap", "resize", "network", "request", "action", "call", "poll", "sdk",
+    "lookup", "warning", "end",
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +35,9 @@ pub enum Record {
     },
     Resize(Resize),
     Network(Network),
+    Request(Box<Request>),
     Action(Box<Action>),
+    Call(Box<Call>),
     Poll(Box<Poll>),
     Sdk(Sdk),
     Lookup(Box<Lookup>),
@@ -62,6 +69,10 @@ pub struct Header {
     pub run_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attempt: Option<u32>,
+    #[serde(default, deserialize_with = "text", skip_serializing_if = "Option::is_none")]
+    pub runner: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
 }
 
 impl Header {
@@ -104,10 +115,18 @@ pub struct Action {
     pub label: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<String>,
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub callers: Vec<String>,
     #[serde(default, with = "fields::options", skip_serializing_if = "Value::is_null")]
     pub options: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub called_at: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub input_at: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub point: Option<Point>,
+    #[serde(rename = "box", skip_serializing_if = "Option::is_none")]
+    pub target: Option<Rect>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<String>,
 }
@@ -168,6 +187,8 @@ pub struct End {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passed: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Failure>,
 }
 
@@ -179,6 +200,11 @@ impl Record {
 
     pub fn warning(t: f64, message: impl Into<String>) -> Self {
         Self::Warning(Warning { t, message: message.into() })
+    }
+
+    /// With its address fit to be written.
+    pub fn request(request: Request, secrets: &Secrets) -> Self {
+        Self::Request(Box::new(Request { url: secrets.scrub_address(&request.url), ..request }))
     }
 
     pub fn end(t: f64) -> Self {
@@ -196,7 +222,9 @@ impl Record {
             | Self::Sdk(Sdk { t, .. })
             | Self::Warning(Warning { t, .. })
             | Self::End(End { t, .. }) => Some(*t),
+            Self::Request(request) => Some(request.t),
             Self::Action(action) => Some(action.t),
+            Self::Call(call) => Some(call.t),
             Self::Poll(poll) => Some(poll.t),
             Self::Lookup(lookup) => Some(lookup.t),
         }
@@ -227,22 +255,30 @@ impl Record {
         serde_json::to_string(self).expect("a record's keys are text") + "\n"
     }
 
-    /// Tidies its paths, or says which of its values no session can hold.
+    /// Tidies its paths and addresses, or says which of its values no session can hold.
     pub fn checked(mut self) -> Result<Self, String> {
         for path in self.images_mut() {
             *path = enclosed(path).ok_or("an image's path leads outside the session")?;
         }
-        let (other_time, screen, counters) = match &self {
-            Self::Session(header) => (None, Some(header.resolution), [None, None]),
-            Self::Resize(resize) => (None, Some(resize.resolution), [None, None]),
-            Self::Action(action) => (action.input_at, None, [None, None]),
-            Self::End(end) => (end.error.as_ref().map(|error| error.t), None, [None, None]),
-            Self::Network(sample) => (None, None, [Some(sample.rx), sample.tx]),
-            Self::Poll(poll) => (None, None, [poll.rx, poll.tx]),
-            _ => (None, None, [None, None]),
+        if let Self::Request(request) = &mut self {
+            request.url = bare_address(&request.url);
+        }
+        let other_times = match &self {
+            Self::Request(request) => [request.answered_at, request.end],
+            Self::Action(action) => [action.called_at, action.input_at],
+            Self::Call(call) => [call.at, call.end],
+            Self::End(end) => [end.error.as_ref().map(|error| error.t), None],
+            _ => [None, None],
+        };
+        let (screen, counters) = match &self {
+            Self::Session(header) => (Some(header.resolution), [None, None]),
+            Self::Resize(resize) => (Some(resize.resolution), [None, None]),
+            Self::Network(sample) => (None, [Some(sample.rx), sample.tx]),
+            Self::Poll(poll) => (None, [poll.rx, poll.tx]),
+            _ => (None, [None, None]),
         };
         let in_range = |t: &f64| t.abs() <= limits::DURATION_MS;
-        if !self.t().iter().chain(&other_time).all(in_range) {
+        if !self.t().iter().chain(other_times.iter().flatten()).all(in_range) {
             return Err("a time is past the limit of a week; times are milliseconds from the \
                         start of the session"
                 .into());

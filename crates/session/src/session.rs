@@ -69,7 +69,9 @@ impl Session {
             (Some(Record::End(end)), Record::End(later)) => {
                 end.t = end.t.max(later.t);
                 end.passed = later.passed.or(end.passed);
-                end.error = later.error.or(end.error.take());
+                end.outcome = later.outcome.or(end.outcome);
+                // A runner's word replaces what was only guessed from the last command.
+                end.error = later.error.or(end.error.take().filter(|_| later.outcome.is_none()));
             }
             (_, record) => self.records.push(record),
         }
@@ -142,8 +144,8 @@ impl Session {
         let Some(Record::Action(old)) = place.map(|&place| &self.records[place]) else {
             return Err(format!("there is no action {}", index + 1));
         };
-        let input_at = old.input_at.map(|input| input + (t - old.t));
-        let moved = Action { t, input_at, id: None, before: None, ..(**old).clone() };
+        let [called_at, input_at] = [old.called_at, old.input_at].map(|at| Some(at? + (t - old.t)));
+        let moved = Action { t, called_at, input_at, id: None, before: None, ..(**old).clone() };
         Record::Action(Box::new(moved.clone())).checked()?;
         self.remove_action(index);
         self.add_action(moved)

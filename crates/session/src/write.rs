@@ -10,8 +10,8 @@ use rawzip::{CompressionMethod, ZipArchiveWriter};
 use stillframe_core::{pixels::Format, timeline::ImageId};
 
 use crate::{
-    Images, Record, Session, content_name, images::is_content_name, recording_path::SESSION_FILE,
-    session::sort,
+    Images, Record, Session, content_name, images::is_content_name, record::VERSION,
+    recording_path::SESSION_FILE, session::sort,
 };
 
 impl Session {
@@ -46,8 +46,10 @@ impl Session {
             for path in record.images_mut() {
                 path.clone_from(&names[images.intern(path).0 as usize]);
             }
-            if let Record::End(end) = record {
-                end.t = self.timeline().end;
+            match record {
+                Record::Session(header) => header.version = VERSION,
+                Record::End(end) => end.t = self.timeline().end,
+                _ => {}
             }
             lines += &record.to_line();
         }

@@ -10,10 +10,18 @@ export interface Counters {
 
 /** What one look at the screen and the network saw. */
 export interface Look {
-  /** When it arrived, by `performance.now()`. */
+  /** When the screen answered, by `performance.now()`. */
   at: number;
   image?: Uint8Array;
   network?: Counters;
+  /** When the counters did, which are asked first. */
+  networkAt?: number;
+}
+
+/** A screenshot that has been taken. */
+export interface Shot {
+  /** A PNG, JPEG or WebP, which may have to be downloaded. */
+  image(): Uint8Array | Promise<Uint8Array>;
 }
 
 /** A recorder's view of one wait. It takes no looks of its own until the wait has ended. */
@@ -32,8 +40,9 @@ export interface WaitRecorder {
 
 /** Anything that can be looked at. */
 export interface Screen {
-  /** A PNG, JPEG or WebP. */
-  screenshot(): Promise<Uint8Array>;
+  screenshot(): Promise<Shot>;
+  /** Whether it is gone for good. */
+  isClosed?(): boolean;
   network?(): Promise<Counters | undefined>;
   /** The size that boxes refer to, which a screenshot may differ from. */
   resolution?(): [number, number];

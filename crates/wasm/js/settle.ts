@@ -1,7 +1,8 @@
 // Drives a wait rule on a live screen. The rule decides; this only looks and sleeps.
 
-import { type Settings, Waiter, overrides } from "./core.js";
+import { type Settings, type Waiter, overrides } from "./core.js";
 import { type Look, type Screen, type WaitLog, oneEach } from "./screen.js";
+import { withWaiter } from "./waiters.js";
 
 export interface SettleOptions extends Settings {
   /** Ends the wait, which then rejects with the signal's reason. */
@@ -9,8 +10,11 @@ export interface SettleOptions extends Settings {
 }
 
 export interface Settled<Value> {
-  /** `unchanged`: the action changed nothing. `timed-out`: the screen or the network never came to rest. */
-  ending: "settled" | "unchanged" | "timed-out";
+  /**
+   * `unchanged`: the action changed nothing. `timed-out`: the screen or the network never came to
+   * rest. `closed`: the page closed.
+   */
+  ending: "settled" | "unchanged" | "timed-out" | "closed";
   /** Milliseconds from the action's return to the end of the wait. */
   elapsed: number;
   polls: number;
@@ -31,15 +35,17 @@ export interface Caller {
 interface Result {
   ending: Settled<unknown>["ending"];
   complete: { timeElapsed: number };
-  polls: unknown[];
 }
 
 const LOOK_LIMIT_MS = 30_000;
 
-/** A screen keeps its waiter, which learns from one wait to the next what moves by itself. */
-const idleWaiters = new WeakMap<Screen, { waiter: Waiter; size: string }>();
 const screenOfFunction = oneEach((screenshot: Screenshot): Screen => ({
-  screenshot: async () => screenshot(),
+  async screenshot() {
+    const image = await screenshot();
+    if (!ArrayBuffer.isView(image))
+      throw new TypeError("a screenshot must be the bytes of a PNG, JPEG or WebP, as a Uint8Array");
+    return { image: () => image };
+  },
 }));
 
 /** Runs the action, and waits until the screen is at rest. */
@@ -61,37 +67,43 @@ export async function settleOn<Value>(
     throw new TypeError("settle must start the action itself: pass `() => click()` instead of `click()`");
   }
   const screen = typeof target === "function" ? screenOfFunction(target) : target;
-  const [width, height] = screen.resolution?.() ?? [0, 0];
-  const size = `${width}x${height}`;
-  const idle = idleWaiters.get(screen);
-  idleWaiters.delete(screen);
-  const waiter = idle?.size === size ? idle.waiter : new Waiter(width, height);
-  const [json, location] = [JSON.stringify(settings), caller?.location];
-  const applied = JSON.parse(waiter.configure(json, location ?? "")) as Settings;
-  warnOfUnmatchedOverrides(json, caller);
+  if (screen.isClosed?.()) throw new Error("settle cannot look at a page that is closed");
+  return withWaiter(screen, async (waiter) => {
+    const [json, location] = [JSON.stringify(settings), caller?.location];
+    const applied = JSON.parse(waiter.configure(json, location ?? "")) as Settings;
+    if (settings.steps) warnOfUnmatchedOverrides(json, caller);
 
-  const log = screen.recorder?.logWait(applied, location);
-  try {
-    await lookBefore(screen, waiter, log, signal);
-    const value = (await unlessAborted(async () => action(), signal)) as Awaited<Value>;
-
-    const startedAt = performance.now();
-    log?.started(startedAt);
-    let pause = waiter.start(startedAt);
-    while (pause !== undefined) {
-      await sleep(pause, signal);
-      const seen = await look(screen, waiter, signal);
-      log?.polled(seen);
-      pause = waiter.observe(...spread(seen));
-      // A screenshot can fail while a page navigates. Only a screen that stays away is an error.
-      if (seen.failure && pause === undefined) throw seen.failure;
+    const log = screen.recorder?.logWait(applied, location);
+    try {
+      await lookBefore(screen, waiter, log, signal);
+      const value = (await unlessAborted(async () => action(), signal)) as Awaited<Value>;
+      return { ...(await waitForRest(screen, waiter, log, signal)), value };
+    } finally {
+      log?.ended();
     }
-    idleWaiters.set(screen, { waiter, size });
-    const { ending, complete, polls } = JSON.parse(waiter.result() ?? "") as Result;
-    return { ending, elapsed: Math.round(complete.timeElapsed), polls: polls.length, value };
-  } finally {
-    log?.ended();
+  });
+}
+
+async function waitForRest(
+  screen: Screen,
+  waiter: Waiter,
+  log?: WaitLog,
+  signal?: AbortSignal,
+): Promise<Omit<Settled<unknown>, "value">> {
+  const startedAt = performance.now();
+  log?.started(startedAt);
+  let [pause, lookedAt, polls] = [waiter.start(startedAt), startedAt, 0];
+  while (pause !== undefined) {
+    await sleepUntil(lookedAt + pause, signal);
+    const seen = await look(screen, waiter, signal);
+    if (screen.isClosed?.()) return { ending: "closed", elapsed: Math.round(seen.at - startedAt), polls };
+    log?.polled(seen);
+    [pause, lookedAt, polls] = [waiter.observe(...spread(seen)), seen.at, polls + 1];
+    // A screenshot can fail while a page navigates. Only a screen that stays away is an error.
+    if (seen.failure && pause === undefined) throw seen.failure;
   }
+  const { ending, complete } = JSON.parse(waiter.result() ?? "") as Result;
+  return { ending, elapsed: Math.round(complete.timeElapsed), polls };
 }
 
 const checkedOverrides = new Set<string>();
@@ -123,7 +135,7 @@ async function lookBefore(
     const pause = waiter.lookBefore(...spread(seen));
     log?.lookedBefore(seen);
     if (pause === undefined) return;
-    await sleep(pause, signal);
+    await sleepUntil(seen.at + pause, signal);
   }
 }
 
@@ -136,30 +148,28 @@ async function look(
   waiter: Waiter,
   signal?: AbortSignal,
 ): Promise<Look & { failure?: unknown }> {
-  const seen: Look & { failure?: unknown } = { at: 0 };
+  const seen: Partial<Look> & { failure?: unknown } = {};
   try {
-    if (waiter.needsNetwork())
+    if (waiter.needsNetwork()) {
       seen.network = await unlessAborted(async () => screen.network?.().catch(() => undefined), signal);
-    if (waiter.needsScreen())
-      seen.image = await unlessAborted(() => screenshotOf(screen), signal, LOOK_LIMIT_MS);
+      seen.networkAt = performance.now();
+    }
+    if (waiter.needsScreen()) {
+      const shot = await unlessAborted(() => screen.screenshot(), signal, LOOK_LIMIT_MS);
+      seen.at = performance.now();
+      seen.image = await unlessAborted(async () => shot.image(), signal, LOOK_LIMIT_MS);
+    }
   } catch (failure) {
     signal?.throwIfAborted();
     seen.failure = failure;
   }
-  seen.at = performance.now();
-  return seen;
+  return { at: performance.now(), ...seen };
 }
 
-async function screenshotOf(screen: Screen): Promise<Uint8Array> {
-  const image = await screen.screenshot();
-  if (!ArrayBuffer.isView(image))
-    throw new TypeError("a screenshot must be the bytes of a PNG, JPEG or WebP, as a Uint8Array");
-  return image;
-}
-
-function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+function sleepUntil(at: number, signal?: AbortSignal): Promise<void> {
   let timer: ReturnType<typeof setTimeout>;
-  const asleep = (): Promise<void> => new Promise((wake) => (timer = setTimeout(wake, ms)));
+  const asleep = (): Promise<void> =>
+    new Promise((wake) => (timer = setTimeout(wake, Math.max(0, Math.ceil(at - performance.now())))));
   return unlessAborted(asleep, signal).finally(() => clearTimeout(timer));
 }
 

@@ -1,13 +1,14 @@
 import { type RecordArguments, type Recording, type Subject, startRecording } from "./record/recorder.js";
 import { callerOfSettle } from "./record/callers.js";
 import { type Screenshot, type SettleOptions, type Settled, settleOn } from "./settle.js";
-import { type Client, type TestDriverClient, screenOf, settingsIn } from "./testdriver/client.js";
+import { type Client, type TestDriverClient, settingsIn } from "./testdriver/client.js";
+import { screenOf } from "./testdriver/screen.js";
 import { Watcher } from "./testdriver/watcher.js";
 
 export type { RecordOptions, Recording } from "./record/recorder.js";
 export type { SettleOptions, Settled, TestDriverClient };
 
-/** Records the client's screenshots, steps, waits and lookups as a session. It never fails a test. */
+/** Records the client's screenshots, inputs, waits, reads and lookups as a session. It never fails a test. */
 export function record(testdriver: TestDriverClient, ...args: RecordArguments): Recording {
   const client = testdriver as Client;
   const subject = (): Subject => ({
@@ -20,7 +21,7 @@ export function record(testdriver: TestDriverClient, ...args: RecordArguments): 
         ...(client._cacheExplicitlyDisabled ? { cache: false } : {}),
       },
     },
-    isReachable: () => client.connected !== false,
+    isReachable: () => screenOf(client).isReachable(),
     context: client.__vitestContext?.context,
   });
   return startRecording(subject, args, (recorder) => new Watcher(client, recorder).attach());

@@ -1,5 +1,6 @@
 //! The core's bindings for the npm package.
 
+mod calls;
 mod diff;
 mod frame;
 mod locate;

@@ -1,6 +1,10 @@
 //! What the recorder needs of the session format and of the SDK's options.
 
-use stillframe_core::options::{ActionOptions, Switches};
+use stillframe_core::{
+    geometry::Size,
+    options::{ActionOptions, Switches},
+    pixels::Header,
+};
 use stillframe_session::Record;
 use wasm_bindgen::prelude::*;
 
@@ -17,4 +21,10 @@ pub fn checks_network(client_json: &str, command_json: &str) -> Result<bool, JsE
     let client = Switches::of_client(&client_json.parse()?);
     let switches = ActionOptions::parse(&command_json.parse()?).switches(client);
     Ok(switches.enabled && switches.network)
+}
+
+/// Whether an image file could be a screen of this size, scaled.
+#[wasm_bindgen(js_name = hasShapeOf)]
+pub fn has_shape_of(file: &[u8], width: u32, height: u32) -> Result<bool, JsError> {
+    Ok(Header::read(file)?.size.has_shape_of(Size::new(width, height)))
 }

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct Secrets(session::Secrets);
+pub struct Secrets(pub(crate) session::Secrets);
 
 #[wasm_bindgen]
 impl Secrets {
@@ -22,22 +22,10 @@ impl Secrets {
         self.0.pressed(&keys.iter().map(String::as_str).collect::<Vec<_>>())
     }
 
-    /// Only the parameters that can hold typed text cross, as others can be whole files.
     #[wasm_bindgen(js_name = playwrightCall)]
-    pub fn playwright_call(
-        &mut self,
-        method: &str,
-        value: Option<String>,
-        text: Option<String>,
-        key: Option<String>,
-    ) {
-        let params = serde_json::json!({ "value": value, "text": text, "key": key });
-        self.0.playwright_call(method, &params);
-    }
-
-    #[wasm_bindgen(js_name = keyLabel)]
-    pub fn key_label(chord: &str) -> Option<String> {
-        session::Secrets::key_label(chord)
+    pub fn playwright_call(&mut self, method: &str, params_json: &str) -> Result<(), JsError> {
+        self.0.playwright_call(method, &params_json.parse()?);
+        Ok(())
     }
 
     pub fn credential(&mut self, text: &str) {

@@ -1,4 +1,4 @@
-//! What subscribers are told: each repaint and each change in traffic, on the sandbox's clock.
+//! What subscribers are told: each repaint, change in traffic and request, on the sandbox's clock.
 
 use std::{
     sync::Mutex,
@@ -6,7 +6,9 @@ use std::{
 };
 
 use axum::body::Bytes;
-use stillframe_protocol::{PushedFrame, Traffic};
+use stillframe_core::timeline::Request;
+use stillframe_protocol::{Event, PushedFrame, Traffic};
+use stillframe_session::Secrets;
 use tokio::sync::broadcast;
 
 use super::traffic::Counters;
@@ -17,7 +19,7 @@ const BACKLOG: usize = 256;
 #[derive(Clone)]
 pub enum Update {
     Frame { t: f64, message: Bytes },
-    Traffic { t: f64, totals: Traffic },
+    Event(Event),
 }
 
 #[derive(Default)]
@@ -57,7 +59,7 @@ impl Feed {
         }
         let t = self.now();
         state.frame_at = t;
-        let mut current = vec![Update::Traffic { t, totals: state.counters.totals() }];
+        let mut current = vec![Update::Event(Event::Network { t, out: state.counters.totals() })];
         current.extend(state.png.as_deref().map(|png| frame(t, png)));
         (current, self.updates.subscribe())
     }
@@ -73,7 +75,12 @@ impl Feed {
         change(counters, self.now());
         let totals = counters.totals();
         if totals != before {
-            self.updates.send(Update::Traffic { t: self.now(), totals }).ok();
+            self.updates.send(Update::Event(Event::Network { t: self.now(), out: totals })).ok();
+        }
+        for request in counters.take_ended() {
+            let url = Secrets::default().scrub_address(&request.url);
+            let request = Box::new(Request { url, ..request });
+            self.updates.send(Update::Event(Event::Request(request))).ok();
         }
     }
 

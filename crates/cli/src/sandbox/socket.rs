@@ -187,9 +187,7 @@ impl Client {
                         known_until = t;
                         self.outbox.send(Message::Binary(message)).await.ok();
                     }
-                    Ok(Update::Traffic { t, totals }) => {
-                        self.say(&Event::Network { t, out: totals }).await
-                    }
+                    Ok(Update::Event(event)) => self.say(&event).await,
                     Err(RecvError::Lagged(_)) => break,
                     Err(RecvError::Closed) => return,
                 }

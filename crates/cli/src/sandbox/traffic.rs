@@ -2,8 +2,12 @@
 
 use std::collections::HashMap;
 
+use serde::Deserialize;
 use serde_json::Value;
-use stillframe_core::measure::{InFlight, RequestEvent};
+use stillframe_core::{
+    measure::{InFlight, RequestEvent},
+    timeline::Request,
+};
 use stillframe_protocol::Traffic;
 
 #[derive(Default)]
@@ -32,6 +36,10 @@ impl Counters {
         }
     }
 
+    pub fn take_ended(&mut self) -> Vec<Request> {
+        self.requests.take_ended()
+    }
+
     /// A request can end with no event, so this is to be called now and then.
     pub fn count_pending(&mut self, now: f64) {
         self.pending = self.requests.count(now);
@@ -48,8 +56,7 @@ impl Counters {
                 let response = &params["response"];
                 let body = header(response, "content-length").parse::<f64>().ok();
                 download.length = body.map(|body| encoded(response) + body);
-                let cache_control = header(response, "cache-control").into();
-                self.requests.observe(now, id, RequestEvent::Answered { cache_control });
+                self.requests.observe(now, id, answer(response));
                 self.received_so_far(now, id, encoded(response));
             }
             "Network.dataReceived" => {
@@ -59,7 +66,10 @@ impl Counters {
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
                 self.received_so_far(now, id, encoded(params));
-                self.requests.observe(now, id, RequestEvent::Ended);
+                let error = params["errorText"].as_str().map(Into::into);
+                let end =
+                    error.map_or(RequestEvent::Finished, |error| RequestEvent::Failed { error });
+                self.requests.observe(now, id, end);
                 self.downloads.remove(id);
             }
             "Network.webSocketFrameSent" => self.tx += payload_bytes(&params["response"]),
@@ -69,7 +79,7 @@ impl Counters {
                 if params["frame"]["parentId"].is_null() {
                     self.requests.set_top_frame(frame.clone());
                 }
-                self.requests.leave(&frame);
+                self.requests.leave(now, &frame);
             }
             _ => {}
         }
@@ -85,10 +95,14 @@ impl Counters {
                 .sum::<f64>();
             self.downloads.insert(id.into(), Download::default());
         }
-        let (kind, frame) = (text(&params["type"]), text(&params["frameId"]));
+        if let Some(redirect) = params.get("redirectResponse") {
+            self.requests.observe(now, id, answer(redirect));
+        }
+        let [method, kind, frame] =
+            [&request["method"], &params["type"], &params["frameId"]].map(text);
         let headers = request["headers"].as_object().into_iter().flatten();
         let headers = headers.map(|(name, _)| name.clone()).collect();
-        self.requests.observe(now, id, RequestEvent::Sent { url, kind, frame, headers });
+        self.requests.observe(now, id, RequestEvent::Sent { method, url, kind, frame, headers });
     }
 
     /// Chromium may never report the end of a request, so it also ends with its declared length.
@@ -97,9 +111,14 @@ impl Counters {
         self.rx += (total - download.received).max(0.0);
         download.received = download.received.max(total);
         if download.length.is_some_and(|length| download.received >= length) {
-            self.requests.observe(now, id, RequestEvent::Ended);
+            self.requests.observe(now, id, RequestEvent::Finished);
         }
     }
+}
+
+fn answer(response: &Value) -> RequestEvent {
+    let status = u16::deserialize(&response["status"]).ok();
+    RequestEvent::Answered { status, cache_control: header(response, "cache-control").into() }
 }
 
 fn text(value: &Value) -> String {

@@ -23,7 +23,7 @@ use crate::{
 #[derive(Clone, Copy, PartialEq)]
 struct Evidence {
     span: Span,
-    counts: [usize; 7],
+    counts: [usize; 8],
 }
 
 impl Evidence {
@@ -35,6 +35,7 @@ impl Evidence {
             timeline.gaps.partition_point(|&gap| gap <= span.to),
             timeline.resizes.partition_point(|resize| resize.t <= span.to),
             timeline.actions.partition_point(|action| action.t <= span.to),
+            timeline.calls.partition_point(|call| call.t <= span.to),
             timeline.lookups.partition_point(|lookup| lookup.t <= span.to),
             timeline.actions[step].polls.len(),
         ];

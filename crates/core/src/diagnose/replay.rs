@@ -6,14 +6,14 @@ use super::{
 };
 use crate::{
     frames::Paused,
-    measure::{Counters, Meter, footage::input_time},
+    measure::{Counters, Meter, footage::first_after},
     ready::Hindsight,
     rule::{
         Complete, Look, MOST_LOOKS_BEFORE, Next, PAUSE_BEFORE_MS, Plan, Wait, WaitPoll,
         measured_latency,
     },
     settings::Rule,
-    timeline::{Action, Timeline},
+    timeline::{Action, Call, Timeline},
 };
 
 /// One step, with what is known about it.
@@ -158,12 +158,14 @@ impl StepReplay<'_> {
     }
 
     fn until_next_command(&self) -> Option<WaitRun> {
-        let action = self.action();
-        let lookups = &self.timeline.lookups;
-        let lookup = lookups.get(lookups.partition_point(|lookup| lookup.t < action.t));
-        let has_next = self.step + 1 < self.timeline.actions.len();
-        let next_action = has_next.then(|| input_time(self.timeline, self.step + 1));
-        let next = lookup.map(|lookup| lookup.t).into_iter().chain(next_action).reduce(f64::min);
+        let (timeline, action) = (self.timeline, self.action());
+        let next = first_after(timeline, self.step, Call::read_at);
+        let until = next.unwrap_or(f64::INFINITY);
+        let calls = timeline.calls_between(action.t, until);
+        let lookups = &timeline.lookups[timeline.lookups.partition_point(|it| it.t < action.t)..];
+        // A lookup that is part of an explicit wait is the waiting itself.
+        let mut lookups = lookups.iter().map(|lookup| lookup.t).take_while(|&t| t < until);
+        let next = lookups.find(|&t| !calls.iter().any(|call| call.waits_at(t))).or(next);
         next.map(|next| WaitRun {
             basis: Basis::NextCommand,
             plan: None,
@@ -188,8 +190,15 @@ impl StepReplay<'_> {
             wait.observe(meter, Look { image: poll.image, network, ..sampled })?;
         }
         // A replay lacks what `settle` knew from earlier waits, and may want more looks than it
-        // took. In a test that passed, it had ended all the same.
-        let had_ended = wait.plan.rule() == Rule::Steady && self.timeline.passed == Some(true);
+        // took. In a test that went on or passed, it had ended all the same.
+        let went_on = self
+            .timeline
+            .calls
+            .last()
+            .zip(action.polls.last())
+            .is_some_and(|(call, poll)| call.t >= poll.t);
+        let had_ended =
+            wait.plan.rule() == Rule::Steady && (went_on || self.timeline.passed == Some(true));
         let ours = wait.complete().or(wait.polls.last().filter(|_| had_ended).map(settled_at));
         let last_poll_ms = action.polls.last().map(|poll| poll.t - action.t);
         let ended_ms = last_poll_ms.or(reported.map(|c| c.time_elapsed)).unwrap_or(0.0);

@@ -1,6 +1,6 @@
 //! The frames around one step, from one source, and what each is evidence for.
 
-use crate::timeline::{Frame, ImageId, Timeline};
+use crate::timeline::{Call, Frame, ImageId, Timeline};
 
 /// Enough to see a slow carousel turn a few times.
 const LOOK_BACK_MS: f64 = 10_000.0;
@@ -12,13 +12,19 @@ const LONGEST_STEP_MS: f64 = 60_000.0;
 /// polls, and 250 ms for a capture.
 pub(crate) const STALE_MS: f64 = 750.0;
 
+/// Two clocks may stamp one screenshot this far apart.
+const SAME_LOOK_MS: f64 = 100.0;
+/// From a hosted sandbox's storage, with the one retry that the SDK makes after a second.
+const LONGEST_DOWNLOAD_MS: f64 = 2000.0;
+
 /// The times that bound a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Span {
     pub input: f64,
     /// When the wait starts.
     pub start: f64,
-    /// The next action's input. What follows it is no longer this step's doing.
+    /// The next input, or other call that can change the screen. What follows it is no longer this
+    /// step's doing.
     pub horizon: f64,
     pub has_next: bool,
     pub from: f64,
@@ -29,7 +35,7 @@ impl Span {
     pub fn of(timeline: &Timeline, step: usize) -> Self {
         let start = timeline.actions[step].t;
         let input = input_time(timeline, step);
-        let next = (step + 1 < timeline.actions.len()).then(|| input_time(timeline, step + 1));
+        let next = first_after(timeline, step, Call::acted_at);
         let next = next.filter(|&next| next < start + LONGEST_STEP_MS);
         let horizon = next.map_or(start + LONGEST_STEP_MS, |next| next.max(start));
         let to = look_ahead(horizon).min(timeline.end.max(start));
@@ -56,6 +62,17 @@ pub fn evidence_until(timeline: &Timeline, step: usize) -> f64 {
 pub(crate) fn input_time(timeline: &Timeline, step: usize) -> f64 {
     let action = &timeline.actions[step];
     action.input_at.map_or(action.t, |input| input.min(action.t))
+}
+
+/// The next action's input, or a `moment` of a call before it.
+pub(crate) fn first_after(
+    timeline: &Timeline,
+    step: usize,
+    moment: fn(&Call) -> Option<f64>,
+) -> Option<f64> {
+    let next = (step + 1 < timeline.actions.len()).then(|| input_time(timeline, step + 1));
+    let calls = timeline.calls_between(timeline.actions[step].t, next.unwrap_or(f64::INFINITY));
+    calls.iter().filter_map(moment).chain(next).reduce(f64::min)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -162,24 +179,30 @@ fn best_source(timeline: &Timeline, first: usize, end: usize, span: Span) -> Vec
     best
 }
 
-/// The screenshots that commands took are looks too.
+/// The screenshots that commands took are looks too. A recording may have one as a frame already,
+/// at the time it was taken, and the command's own time is then that of its download.
 fn add_screenshots(frames: &mut Vec<Frame>, timeline: &Timeline, step: usize, span: Span) {
     let action = &timeline.actions[step];
-    let next = timeline.actions.get(step + 1).filter(|_| span.has_next);
+    let next = timeline.actions.get(step + 1).map(|next| (input_time(timeline, step + 1), next));
+    let next = next.filter(|(input, _)| span.has_next && *input <= span.horizon);
     let lookups = &timeline.lookups[timeline.lookups.partition_point(|l| l.t < span.start)..];
     let lookups = lookups.iter().take_while(|lookup| lookup.t < span.horizon);
     let taken = [(span.input.next_down(), action.before)]
         .into_iter()
         .chain(action.polls.iter().map(|poll| (poll.t, poll.image)))
         .chain(lookups.map(|lookup| (lookup.t, lookup.image)))
-        .chain(next.map(|next| (span.horizon.next_down(), next.before)));
+        .chain(next.map(|(_, next)| (span.horizon.next_down(), next.before)));
+    let mut previous = f64::NEG_INFINITY;
     for (t, image) in taken {
         let Some(image) = image else { continue };
-        let index = frames.partition_point(|frame| frame.t <= t);
-        let neighbours = &frames[index.saturating_sub(1)..frames.len().min(index + 1)];
-        if !neighbours.iter().any(|frame| frame.image == image && (frame.t - t).abs() < 100.0) {
-            let (source, lossy) = neighbours.first().map_or((0, false), |f| (f.source, f.lossy));
+        let since = previous.max(t - LONGEST_DOWNLOAD_MS).min(t - SAME_LOOK_MS);
+        let later = frames[frames.partition_point(|frame| frame.t <= since)..].iter();
+        if !later.take_while(|frame| frame.t < t + SAME_LOOK_MS).any(|frame| frame.image == image) {
+            let index = frames.partition_point(|frame| frame.t <= t);
+            let neighbour = frames.get(index.saturating_sub(1));
+            let (source, lossy) = neighbour.map_or((0, false), |it| (it.source, it.lossy));
             frames.insert(index, Frame { t, image, source, lossy, look: true });
         }
+        previous = t;
     }
 }

@@ -9,7 +9,7 @@ use crate::{
         meter::Meter,
         traffic::{Activity, Traffic},
     },
-    timeline::{Frame, Timeline},
+    timeline::{Call, Frame, Timeline},
 };
 
 /// After this much stillness, with no request open, a change is not the action's. It is a second
@@ -44,7 +44,7 @@ pub(super) struct Observed {
     pub doubts: Vec<(f64, f64, Doubt)>,
     pub seen_from: Option<f64>,
     pub seen_until: f64,
-    /// Those of all actions near the step, in order.
+    /// Those of all actions near the step, and of calls that can change the screen, in order.
     pub inputs: Vec<f64>,
     pub busy: Vec<Busy>,
     pub knows_network: bool,
@@ -64,7 +64,8 @@ impl Observed {
         let actions = &timeline.actions;
         let first = actions.partition_point(|action| action.t < span.from).saturating_sub(1);
         let inputs = (first..actions.len()).map(|step| input_time(timeline, step));
-        let inputs = inputs.take_while(|&input| input <= span.to).collect();
+        let others = timeline.calls_between(span.from, span.to).iter().filter_map(Call::acted_at);
+        let inputs = inputs.take_while(|&input| input <= span.to).chain(others).collect();
         let knows_network = !timeline.network.is_empty();
         let mut observed = Self { inputs, knows_network, ..Self::default() };
         observed.inputs.sort_by(f64::total_cmp);

@@ -3,9 +3,16 @@
 //! Times are milliseconds from the start of the session. Boxes are in pixels of the screen's
 //! resolution, which an image may be smaller than.
 
+mod call;
+mod request;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::{
+    call::{Call, CallKind},
+    request::{Request, RequestFailure},
+};
 use crate::{
     geometry::{Rect, Size},
     options::{ActionOptions, Switches},
@@ -28,17 +35,24 @@ pub struct Timeline {
     /// What wrote or imported the recording.
     pub producer: Option<String>,
     pub test: Option<Test>,
+    /// What ran the test, such as `playwright` or `vitest`.
+    pub runner: Option<String>,
+    /// From 1.
+    pub attempt: Option<u32>,
     pub frames: Vec<Frame>,
     /// When capture stopped. Nothing is known from then until the next frame.
     pub gaps: Vec<f64>,
     pub resizes: Vec<Resize>,
     pub network: Vec<NetworkSample>,
+    pub requests: Vec<Request>,
     pub actions: Vec<Action>,
+    pub calls: Vec<Call>,
     pub lookups: Vec<Lookup>,
     pub warnings: Vec<Warning>,
     /// The `end` record's time, else the latest time recorded so far.
     pub end: f64,
     pub passed: Option<bool>,
+    pub outcome: Option<Outcome>,
     pub failure: Option<Failure>,
 }
 
@@ -88,13 +102,26 @@ pub struct Action {
     pub label: Option<String>,
     /// `file:line`.
     pub location: Option<String>,
+    /// The lines that led to `location`, the nearest first.
+    pub callers: Vec<String>,
     pub options: ActionOptions,
+    /// When the test asked for it. It may then have waited for its element.
+    pub called_at: Option<f64>,
     pub input_at: Option<f64>,
+    /// Where the pointer went, and the element that took the input.
+    pub point: Option<Point>,
+    pub target: Option<Rect>,
     pub before: Option<ImageId>,
     /// The polls of the wait that really ran, if it was recorded.
     pub polls: Vec<Poll>,
     /// The `redraw:*` events that the SDK emitted from this action until the next.
     pub events: Vec<SdkEvent>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
 }
 
 /// One poll of a real wait, with just what it saw: its counters are as they were reported.
@@ -143,8 +170,36 @@ pub struct Warning {
 /// Why the test failed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
+    /// That of the action or call that failed, where one did.
     pub t: f64,
     pub message: String,
+    /// `file:line`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<String>,
+}
+
+/// How a run ended, in its runner's view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    TimedOut,
+    /// The test is marked as one that fails, and did.
+    FailedAsExpected,
+    Skipped,
+    #[serde(other)]
+    Interrupted,
+}
+
+impl Outcome {
+    pub fn passed(self) -> Option<bool> {
+        match self {
+            Self::Passed => Some(true),
+            Self::Failed | Self::TimedOut => Some(false),
+            Self::FailedAsExpected | Self::Skipped | Self::Interrupted => None,
+        }
+    }
 }
 
 impl Timeline {
@@ -159,6 +214,12 @@ impl Timeline {
 
     pub fn network_at(&self, t: f64) -> Option<&NetworkSample> {
         self.network[..self.network.partition_point(|sample| sample.t <= t)].last()
+    }
+
+    /// Those that start from `from`, and before `until`.
+    pub fn calls_between(&self, from: f64, until: f64) -> &[Call] {
+        let later = &self.calls[self.calls.partition_point(|call| call.t < from)..];
+        &later[..later.partition_point(|call| call.t < until)]
     }
 
     pub fn resolution_at(&self, t: f64) -> Size {

@@ -1,6 +1,7 @@
 //! Waits on drawn sessions. The corpus is replayed by the tests of the `stillframe` program.
 
 mod attribution;
+mod calls;
 mod diagnoses;
 mod drawing;
 mod evidence;

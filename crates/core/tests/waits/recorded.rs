@@ -210,7 +210,8 @@ fn a_session_opens_on_the_step_that_failed_it_else_on_the_worst() {
     film.timeline.actions = [2000.0, 9000.0, 29_000.0].map(click).into();
     let reports = film.reports(&Settings::default());
     assert_eq!(opening_step(&film.timeline, &reports), Some(0));
-    film.timeline.failure = Some(Failure { t: 10_200.0, message: "not found".into() });
+    film.timeline.failure =
+        Some(Failure { t: 10_200.0, message: "not found".into(), location: None });
     assert_eq!(opening_step(&film.timeline, &reports), Some(1));
 }
 

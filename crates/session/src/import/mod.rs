@@ -36,7 +36,7 @@ fn tidy(ms: f64) -> f64 {
 }
 
 /// As much of a name as a list can show.
-fn shortened(text: &str) -> String {
+pub(crate) fn shortened(text: &str) -> String {
     match text.char_indices().nth(200) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),

@@ -75,7 +75,11 @@ pub fn import(
             let next = times.get(index + 1).copied().unwrap_or(t);
             records.extend(step.record(name, &frame, next, &secrets));
             if step.phase == "error" {
-                end.error = Some(Failure { t, message: format!("{} failed.", step.command) });
+                end.error = Some(Failure {
+                    t,
+                    message: format!("{} failed.", step.command),
+                    location: None,
+                });
             }
         }
         records.push(Record::Frame(frame));

@@ -1,10 +1,10 @@
-//! Turns requests into the running totals that a session holds.
+//! Turns requests into the records that a session holds: one for each, and running totals.
 
 use serde_json::Value;
 use stillframe_core::measure::{InFlight, RequestEvent};
 
 use super::{shortened, tidy};
-use crate::{Record, record::Network};
+use crate::{Record, Secrets, record::Network};
 
 /// What happened on the network, in any order.
 #[derive(Default)]
@@ -31,8 +31,14 @@ impl Traffic {
         self.changes.push((t, Change::Request(id.into(), event)));
     }
 
-    /// Samples from `start` to `end`, with their times counted from `start`.
-    pub fn records(mut self, start: f64, end: f64, knows_tx: bool) -> Vec<Record> {
+    /// From `start` to `end`, with their times counted from `start`.
+    pub fn records(
+        mut self,
+        start: f64,
+        end: f64,
+        knows_tx: bool,
+        secrets: &Secrets,
+    ) -> Vec<Record> {
         if self.changes.is_empty() {
             return Vec::new();
         }
@@ -42,6 +48,7 @@ impl Traffic {
         let mut changes = changes.into_iter().peekable();
         let (mut total_rx, mut total_tx) = (0.0, 0.0);
         let mut samples: Vec<Network> = Vec::new();
+        let from_start = |time: f64| tidy(time - start).max(0.0);
         let next_time = |changes: Option<&(f64, Change)>, requests: &InFlight| {
             changes.map(|(t, _)| *t).into_iter().chain(requests.next_expiry()).reduce(f64::min)
         };
@@ -53,7 +60,7 @@ impl Traffic {
                 Some((_, Change::Request(id, event))) => requests.observe(time, &id, event),
                 None => {}
             }
-            let t = tidy(time - start).max(0.0);
+            let t = from_start(time);
             samples.pop_if(|last| last.t == t);
             let (tx, pending) = (knows_tx.then_some(total_tx), Some(requests.count(time)));
             samples.push(Network {
@@ -65,8 +72,16 @@ impl Traffic {
             });
         }
         samples.dedup_by(|next, last| Network { t: last.t, ..*next } == *last);
-        samples.into_iter().map(Record::Network).collect()
+        let each = requests.take_ended().into_iter().chain(requests.unended());
+        let each = each.map(|request| Record::request(request.retimed(from_start), secrets));
+        samples.into_iter().map(Record::Network).chain(each).collect()
     }
+}
+
+/// A cut could split a secret, which would then not be found. Only `data:` and its like are long.
+pub fn address(url: &Value) -> String {
+    let url = url.as_str().unwrap_or_default();
+    if url.starts_with("http") { url.into() } else { shortened(url) }
 }
 
 /// From a list of headers, each with a `name` and a `value`.

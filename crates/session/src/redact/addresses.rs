@@ -4,7 +4,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex_lite::Regex;
 
-use super::hidden::{Hidden, StandIn};
+use super::hidden::{Hidden, StandIn, apply};
 
 /// An address of these kinds is its own content.
 static CONTENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -14,6 +14,10 @@ static SCHEME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w://").expect("i
 /// The query, fragment or parameters of an address that may have no scheme.
 static PARAMETERS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[\w/]([?#;&][\w.%\[\]-]+=)").expect("it is valid"));
+
+pub fn bare_address(address: &str) -> String {
+    apply(address, secret_parts(address))
+}
 
 /// For a text that is one address, whole or relative.
 pub fn secret_parts(address: &str) -> Vec<Hidden> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use stillframe_core::settings::Settings;
 
-use super::{addresses::secret_parts, hidden::apply};
+use super::bare_address;
 
 /// Every spelling of the SDK's redraw and cache options.
 const OPTIONS: &[&str] = &[
@@ -40,7 +40,7 @@ fn copy(value: &Value, keep: &dyn Fn(&str) -> bool, text_fields: &[&str]) -> Val
     let field = |(key, value): (&String, &Value)| {
         let copied = match value {
             _ if !keep(key) => return None,
-            Value::String(text) if key == "imageUrl" => apply(text, secret_parts(text)).into(),
+            Value::String(text) if key == "imageUrl" => bare_address(text).into(),
             Value::String(_) if text_fields.contains(&key.as_str()) => value.clone(),
             Value::String(_) | Value::Array(_) => return None,
             _ => copy(value, keep, text_fields),

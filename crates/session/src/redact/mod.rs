@@ -14,4 +14,5 @@ mod spelling;
 mod tokens;
 mod typed;
 
+pub(crate) use self::addresses::bare_address;
 pub use self::secrets::Secrets;

@@ -63,19 +63,16 @@ impl Secrets {
         self.pressed(&keys::of_chord(chord))
     }
 
-    /// Takes in a call of Playwright's protocol, which all its ways to type come down to. Gives
-    /// the label of the key that it presses, if that may be shown.
-    pub fn playwright_call(&mut self, method: &str, params: &Value) -> Option<String> {
+    /// Takes in a call of Playwright's protocol, which all its ways to type come down to.
+    pub fn playwright_call(&mut self, method: &str, params: &Value) {
+        let text = |name: &str| params[name].as_str().unwrap_or_default();
         match method {
-            "fill" => self.typed(params["value"].as_str()?),
-            "type" | "keyboardType" | "keyboardInsertText" => self.typed(params["text"].as_str()?),
-            "press" | "keyboardPress" | "keyboardDown" => {
-                return self.pressed_chord(params["key"].as_str()?);
-            }
-            "keyboardUp" => return Self::key_label(params["key"].as_str()?),
+            "fill" => self.typed(text("value")),
+            "type" | "keyboardType" | "keyboardInsertText" => self.typed(text("text")),
+            "accept" => self.typed(text("promptText")),
+            "press" | "keyboardPress" | "keyboardDown" => _ = self.pressed_chord(text("key")),
             _ => {}
         }
-        None
     }
 
     /// The label of a chord that has been taken in already.

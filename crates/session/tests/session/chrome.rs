@@ -18,7 +18,7 @@ pub fn events() -> Value {
         event(
             name,
             ms,
-            json!({"requestId": "1", "encodedDataLength": bytes, "url": "https://SECRET"}),
+            json!({"requestId": "1", "encodedDataLength": bytes, "url": "https://a.example/list?key=SECRET", "requestMethod": "GET", "statusCode": 200}),
         )
     };
     json!([
@@ -27,7 +27,8 @@ pub fn events() -> Value {
         input(80, "mousedown"), input(100, "click"), input(101, "click"),
         {"name": "EventTiming", "ph": "b", "ts": 5_099_000, "args": {"data": {"type": "click"}}},
         input(700, "keydown"), input(800, "keydown"),
-        network("ResourceSendRequest", 110, 0), network("ResourceReceivedData", 200, 3000),
+        network("ResourceSendRequest", 110, 0), network("ResourceReceiveResponse", 150, 0),
+        network("ResourceReceivedData", 200, 3000),
         network("ResourceReceivedData", 300, 1000), network("ResourceFinish", 310, 400),
         event("RunTask", 2000, json!({})),
     ])
@@ -45,8 +46,26 @@ fn gives_frames_input_and_traffic_on_the_wire() {
     let traffic = [150.0, 250.0, 400.0]
         .map(|t| timeline.network_at(t).map(|it| (it.rx, it.tx, it.pending)).unwrap());
     assert_eq!(traffic, [(0.0, None, Some(1)), (300.0, None, Some(1)), (400.0, None, Some(0))]);
+    let request = &timeline.requests[0];
+    assert_eq!((&*request.method, &*request.url), ("GET", "https://a.example/list"));
+    assert_eq!((request.t, request.end, request.status), (110.0, Some(310.0), Some(200)));
     assert_eq!((timeline.end, timeline.gaps.len()), (2000.0, 0));
     assert!(warnings(&session).contains("TX is unknown") && !text_of(&session).contains("SECRET"));
+}
+
+#[test]
+fn a_key_that_clicks_a_button_is_one_step() {
+    let commands = |inputs: &[(u32, &str)]| -> Vec<String> {
+        let inputs =
+            inputs.iter().map(|(ms, kind)| event("EventDispatch", *ms, json!({"type": kind})));
+        let session = open_bytes(Value::from_iter(inputs.chain([shot(0, 0)])).to_string()).unwrap();
+        session.timeline().actions.iter().map(|action| action.command.clone()).collect()
+    };
+    assert_eq!(commands(&[(100, "keydown"), (101, "click")]), ["type"]);
+    assert_eq!(
+        commands(&[(100, "keydown"), (150, "mousedown"), (160, "click")]),
+        ["type", "click"]
+    );
 }
 
 #[test]

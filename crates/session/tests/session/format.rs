@@ -4,7 +4,7 @@ use serde_json::json;
 use stillframe_core::{
     frames::FrameSource,
     geometry::{Rect, Size},
-    timeline::ImageId,
+    timeline::{CallKind, ImageId, Outcome, RequestFailure},
 };
 use stillframe_session::{Memory, Record, Session, content_name, open_path, record::Action};
 
@@ -40,15 +40,48 @@ fn version_1_reads_into_the_timeline() {
 fn saving_loses_nothing() {
     let (original, folder) = (fixture(), tempfile::tempdir().unwrap());
     original.write_folder(folder.path()).unwrap();
-    assert_eq!(fs::read_to_string(folder.path().join("session.jsonl")).unwrap(), fixture_text());
+    let upgraded = fixture_text().replace(r#""version":1"#, r#""version":2"#);
+    assert_eq!(fs::read_to_string(folder.path().join("session.jsonl")).unwrap(), upgraded);
     assert!(original.write_folder(folder.path()).is_err(), "nothing is replaced");
     for copy in [open_path(folder.path()).unwrap(), open_bytes(saved(&original)).unwrap()] {
-        assert_eq!(copy.records(), original.records());
+        assert_eq!(copy.records()[1..], original.records()[1..]);
+        assert_eq!(copy.timeline(), original.timeline());
         for id in (0..3).map(ImageId) {
             let bytes = copy.images().bytes(id).unwrap();
             assert_eq!(content_name(&bytes), *original.images().path(id));
         }
     }
+}
+
+#[test]
+fn version_2_reads_into_the_timeline_and_is_saved_as_it_is() {
+    let session = open_tree(&tree_with(VERSION_2)).unwrap();
+    let timeline = session.timeline();
+    assert_eq!((timeline.runner.as_deref(), timeline.attempt), (Some("playwright"), Some(2)));
+    assert_eq!((timeline.passed, timeline.outcome), (Some(false), Some(Outcome::TimedOut)));
+    let click = &timeline.actions[0];
+    assert_eq!((click.called_at, click.target), (Some(40.0), Some(Rect::new(1, 2, 3, 4))));
+    assert_eq!(click.callers, ["checkout.spec.ts:12"]);
+    let kinds: Vec<_> = timeline.calls.iter().map(|call| call.kind).collect();
+    assert_eq!(kinds, [CallKind::Group, CallKind::Read, CallKind::Other, CallKind::Wait]);
+    assert_eq!(timeline.requests[0].failure, Some(RequestFailure::Aborted));
+    assert_eq!(text_of(&open_bytes(saved(&session)).unwrap()), VERSION_2);
+}
+
+#[test]
+fn a_requests_address_loses_its_secrets_whoever_wrote_it() {
+    let line =
+        r#"{"type":"request","t":1,"url":"https://me:SECRET@a.example/in?key=SECRET#SECRET"}"#;
+    let session = open_tree(&tree_with(&format!("{HEADER}\n{line}\n"))).unwrap();
+    assert_eq!(session.timeline().requests[0].url, "https://a.example/in");
+}
+
+#[test]
+fn a_runners_word_replaces_a_failure_that_was_guessed() {
+    let guessed = r#"{"type":"end","t":9,"error":{"t":5,"message":"caught"}}"#;
+    let told = r#"{"type":"end","t":9,"outcome":"passed"}"#;
+    let session = open_tree(&tree_with(&format!("{HEADER}\n{guessed}\n{told}\n"))).unwrap();
+    assert_eq!((session.timeline().passed, &session.timeline().failure), (Some(true), &None));
 }
 
 #[test]
@@ -110,8 +143,8 @@ fn a_refusal_names_the_file_the_line_the_cause_and_the_cure() {
         let text = format!("{HEADER}\n\n{line}\n{{\"type\":\"end\",\"t\":9}}\n");
         assert_refused(open_tree(&tree_with(&text)), &["session.jsonl, line 3: ", cause]);
     }
-    let newer = r#"{"type":"session","version":2,"screens":[]}"#;
-    assert_refused(open_tree(&tree_with(newer)), &["line 1", "version 2", "Update Stillframe"]);
+    let newer = r#"{"type":"session","version":3,"screens":[]}"#;
+    assert_refused(open_tree(&tree_with(newer)), &["line 1", "version 3", "Update Stillframe"]);
     assert_refused(open_tree(&tree_with("")), &["no `session` line"]);
     let utf16: Vec<u8> =
         format!("\u{feff}{HEADER}").encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -96,9 +96,9 @@ fn typed_text_never_enters() {
     ]);
     let expected = [
         "goto https://a.example/in",
-        "fill #key",
-        "keyboardPress -",
-        "keyboardPress Enter",
+        "type #key",
+        "pressKeys -",
+        "pressKeys Enter",
         "click text=[typed 1]",
     ];
     assert_eq!(titles(&session), expected);
@@ -107,6 +107,37 @@ fn typed_text_never_enters() {
         "click #gone failed: TimeoutError"
     );
     assert!(!text_of(&session).contains("SECRET"));
+}
+
+#[test]
+fn a_runner_on_another_machine_is_put_on_the_browsers_clock() {
+    let header = |own: u32| json!({"type": "context-options", "version": 8, "wallTime": 1e12, "monotonicTime": own});
+    let step = |id: &str, title: &str, t: u32| {
+        [
+            json!({"type": "before", "callId": id, "class": "Test", "method": "expect", "title": title, "startTime": t, "stack": [{"file": "a.ts", "line": t}]}),
+            json!({"type": "after", "callId": id, "endTime": t + 9}),
+        ]
+    };
+    let mut on_page = call(100, "expect", json!({"selector": "p"}));
+    on_page[0]["stepId"] = json!("expect@1");
+    let mut tree = tree(&[&[header(0), frame("p", 0)], &on_page, &[frame("p", 900)]]);
+    let steps = [
+        step("expect@1", "Expect \"toBeVisible\"", 5098),
+        step("expect@2", "Expect \"not toBe\"", 5300),
+    ];
+    tree.push(file("test.trace", format!("{}\n{}", header(5000), lines(&steps.concat()))));
+    let session = open_tree(&tree).unwrap();
+    let calls = session.timeline().calls.iter();
+    let calls: Vec<_> =
+        calls.map(|it| (&*it.command, it.t, it.retries, it.location.as_deref())).collect();
+    assert_eq!(
+        calls,
+        [
+            ("toBeVisible", 100.0, true, Some("a.ts:5098")),
+            ("not.toBe", 300.0, false, Some("a.ts:5300"))
+        ]
+    );
+    assert_eq!(session.timeline().passed, None, "the runner's log stops short");
 }
 
 #[test]

@@ -34,7 +34,8 @@ fn records_pushed_in_any_order_make_the_same_timeline() {
 #[test]
 fn a_spoiled_file_is_refused_or_gives_a_session_that_can_be_saved() {
     let frame = json!({"type": "screencast-frame", "pageId": "p", "file": "a.jpeg", "width": 9, "height": 9, "timestamp": 5});
-    let mut samples = vec![fixture_text().into_bytes(), chrome::events().to_string().into()];
+    let mut samples =
+        vec![fixture_text().into_bytes(), VERSION_2.into(), chrome::events().to_string().into()];
     samples.push(zip(&playwright::tree(&[&[frame]]), PACKINGS[0]));
     samples.extend(PACKINGS.map(|packing| zip(&tree_with(&fixture_text()), packing)));
     let mut opened = 0;

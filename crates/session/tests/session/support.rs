@@ -15,6 +15,9 @@ pub type Tree = Vec<(String, Vec<u8>)>;
 pub const HEADER: &str =
     r#"{"type":"session","version":1,"name":"n","os":"linux","resolution":[16,8]}"#;
 
+/// With every record and field that version 2 added. Its image is one of version 1's.
+pub const VERSION_2: &str = include_str!("../fixtures/version-2.jsonl");
+
 /// A session with every record and field of version 1.
 pub fn fixture_path() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/version-1")

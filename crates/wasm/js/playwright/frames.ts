@@ -1,75 +1,137 @@
 // Chromium's repaints, as lossless frames.
+//
+// Chromium copies out every repaint for as long as it streams, wanted or not, and that slows the page.
+// So in lasting motion the stream is switched off between frames.
 
-import type { CDPSession } from "playwright-core";
+import { hasShapeOf } from "../core.js";
 import type { Recorder } from "../record/recorder.js";
 import { harmless } from "../record/spy.js";
+import { type DevTools, fromUnixMs } from "./devtools.js";
 import type { PageScreen } from "./screen.js";
 
-/** At most about thirty frames a second are kept, and always the last of a burst. */
-const SHORTEST_FRAME_MS = 30;
+/** This many repaints in a row are all kept, which is enough for a change that is not animated. */
+const BURST_FRAMES = 3;
 /** Chromium drops frames while it is busy, so after a burst it is asked for the screen again. */
 const REFRESH_AFTER_MS = 120;
+/** After a screenshot, the page gets its size back within this time. */
+const RESTORED_MS = 500;
 
-export function fromUnixMs(time: number): number {
-  return performance.now() - Math.max(0, Date.now() - time);
+interface Repaint {
+  data: string;
+  sessionId: number;
+  metadata: { timestamp?: number; deviceWidth: number; deviceHeight: number };
 }
 
-export async function streamFrames(
-  devtools: CDPSession,
-  screen: PageScreen,
-  recorder: Recorder,
-): Promise<void> {
-  let newest = { at: -Infinity, data: "", isWritten: true };
-  let writtenAt = -Infinity;
-  let resolution = screen.resolution();
-  let isStopped = false;
+export class FrameStream {
+  #newest = { at: -Infinity, data: "" };
+  #resolution: [number, number];
+  /** Each frame moves it on by `frameMs`. The stream is off while it is a whole burst ahead. */
+  #paidUntil = -Infinity;
+  /** Since when repaints have gone unseen. */
+  #offSince: number | undefined;
+  #restartedAt = -Infinity;
+  #pauses = 0;
+  #resumedAt = -Infinity;
+  #restart: NodeJS.Timeout | undefined;
+  #isStopped = false;
 
-  const start = async (): Promise<void> => {
-    const [maxWidth, maxHeight] = screen.resolution();
-    try {
-      await devtools.send("Page.stopScreencast");
-      if (!isStopped) await devtools.send("Page.startScreencast", { format: "png", maxWidth, maxHeight });
-    } catch {
-      // Chromium refuses in the middle of a navigation.
-      if (!isStopped) afterBurst.refresh();
-    }
-  };
-  const writeNewest = (): void => {
-    if (newest.isWritten) return;
-    const { at } = newest;
-    const image = Buffer.from(newest.data, "base64");
-    if (String(screen.resolution()) !== String(resolution)) {
-      resolution = screen.resolution();
-      recorder.write({ type: "resize", t: recorder.time(at), resolution });
-    }
-    recorder.write({ type: "frame", t: recorder.time(at), image });
-    newest.isWritten = true;
-    writtenAt = at;
-  };
-  const afterBurst = setTimeout(() => {
-    writeNewest();
-    void start();
-  }, REFRESH_AFTER_MS).unref();
+  constructor(
+    private readonly devtools: DevTools,
+    private readonly screen: PageScreen,
+    private readonly recorder: Recorder,
+    private readonly frameMs: number,
+  ) {
+    this.#resolution = screen.resolution();
+    const onRepaint = harmless((repaint: Repaint) => this.#onRepaint(repaint));
+    devtools.on("Page.screencastFrame", onRepaint);
+    recorder.onStop.push(() => {
+      this.#isStopped = true;
+      this.#writeGap();
+      this.#switchOff();
+      devtools.off("Page.screencastFrame", onRepaint);
+    });
+  }
 
-  devtools.on(
-    "Page.screencastFrame",
-    harmless(({ data, metadata, sessionId }) => {
-      devtools.send("Page.screencastFrameAck", { sessionId }).catch(() => {});
-      if (isStopped || data === newest.data) return;
-      afterBurst.refresh();
-      const at = fromUnixMs((metadata.timestamp ?? Infinity) * 1000);
-      // Frames are encoded side by side, so a slow one can arrive after its successor.
-      if (at < newest.at) return;
-      if (at - newest.at >= SHORTEST_FRAME_MS) writeNewest();
-      newest = { at, data, isWritten: false };
-      if (at - writtenAt >= SHORTEST_FRAME_MS) writeNewest();
-    }),
-  );
-  recorder.onStop.push(() => {
-    isStopped = true;
-    clearTimeout(afterBurst);
-    writeNewest();
-    devtools.send("Page.stopScreencast").catch(() => {});
-  });
-  await start();
+  /** The first frame is the screen as it is. */
+  async start(): Promise<void> {
+    if (this.#isStopped || this.#pauses > 0) return;
+    this.#switchOff();
+    this.#restartedAt = performance.now();
+    const [maxWidth, maxHeight] = this.screen.resolution();
+    // Chromium refuses in the middle of a navigation.
+    await this.devtools
+      .send("Page.startScreencast", { format: "png", maxWidth, maxHeight })
+      .catch(() => this.#startIn(REFRESH_AFTER_MS));
+  }
+
+  /** So that what changed before an input is not taken for its effect. */
+  catchUp(): void {
+    if (this.#restartedAt < (this.#offSince ?? -Infinity)) void this.start();
+  }
+
+  /** For a screenshot, Playwright may resize the page, mask it and stop its animations. */
+  pause(): () => void {
+    this.#pauses++;
+    this.#offSince ??= performance.now();
+    this.#switchOff();
+    return () => {
+      this.#pauses--;
+      this.#resumedAt = performance.now();
+      void this.start();
+    };
+  }
+
+  #switchOff(): void {
+    clearTimeout(this.#restart);
+    this.devtools.send("Page.stopScreencast").catch(() => {});
+  }
+
+  #startIn(ms: number): void {
+    clearTimeout(this.#restart);
+    if (!this.#isStopped) this.#restart = setTimeout(() => void this.start(), ms).unref();
+  }
+
+  #onRepaint({ data, metadata, sessionId }: Repaint): void {
+    this.devtools.send("Page.screencastFrameAck", { sessionId }).catch(() => {});
+    const at = fromUnixMs((metadata.timestamp ?? Infinity) * 1000);
+    // One that was on its way when the stream went off is followed by a newer one anyway.
+    if (this.#pauses > 0 || this.#restartedAt < (this.#offSince ?? -Infinity)) return;
+    if (data === this.#newest.data) return void (this.#offSince = undefined);
+    const image = Buffer.from(data, "base64");
+    // Frames are encoded side by side, so a slow one can arrive after its successor.
+    const isStale = at < Math.max(this.#newest.at, this.#resumedAt);
+    const isStaged = at < this.#resumedAt + RESTORED_MS && !hasShapeOf(image, ...this.#resolution);
+    this.#startIn(REFRESH_AFTER_MS);
+    if (isStale || isStaged) return;
+
+    this.screen.windowSize = [Math.round(metadata.deviceWidth), Math.round(metadata.deviceHeight)];
+    this.#newest = { at, data };
+    this.#writeFrame(at, image);
+    this.#restIfSpent(at);
+  }
+
+  #restIfSpent(at: number): void {
+    const { frameMs } = this;
+    this.#paidUntil = Math.min(Math.max(this.#paidUntil, at) + frameMs, at + BURST_FRAMES * frameMs);
+    const restMs = this.#paidUntil - (BURST_FRAMES - 1) * frameMs - performance.now();
+    if (restMs <= 0) return;
+    this.#offSince = Math.max(at, this.#restartedAt + 1);
+    this.#switchOff();
+    this.#startIn(restMs);
+  }
+
+  #writeGap(): void {
+    if (this.#offSince !== undefined)
+      this.recorder.write({ type: "gap", t: this.recorder.time(this.#offSince) });
+    this.#offSince = undefined;
+  }
+
+  #writeFrame(at: number, image: Uint8Array): void {
+    const { recorder } = this;
+    const [t, resolution] = [recorder.time(at), this.screen.resolution()];
+    this.#writeGap();
+    if (String(resolution) !== String(this.#resolution)) recorder.write({ type: "resize", t, resolution });
+    recorder.write({ type: "frame", t, image });
+    this.#resolution = resolution;
+  }
 }

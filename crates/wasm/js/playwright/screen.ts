@@ -1,107 +1,76 @@
-// A Playwright page's pixels and traffic.
+// A Playwright page, as a screen to look at.
 
-import type { CDPSession, Frame, Page, Request, Response } from "playwright-core";
-import { InFlight } from "../core.js";
-import { harmless } from "../record/spy.js";
-import { type Counters, type Screen, oneEach } from "../screen.js";
+import type { Page } from "playwright-core";
+import { type Counters, type Screen, type Shot, oneEach } from "../screen.js";
+import { unseen } from "./connection.js";
+import { type DevTools, devToolsOf } from "./devtools.js";
+import { PageTraffic } from "./traffic.js";
 
-let ids = 0;
-const idOf = oneEach<Request | Frame, string>(() => String(++ids));
+/** Chromium never answers for a screenshot that a navigation overtook, so it is asked again. */
+const ASK_AGAIN_MS = 1000;
+const MOST_ASKS = 30;
+/** Playwright's default, for a page that closed before it could be measured. */
+const USUAL_SIZE: [number, number] = [1280, 720];
 
 export class PageScreen implements Screen {
-  /** Only Chromium has it. */
-  readonly devtools: Promise<CDPSession | undefined>;
-  onTraffic: ((counters: Counters) => void) | undefined;
-  /** Taken before any recorder watches it, so that our own looks are no steps. */
-  readonly #screenshot: Page["screenshot"];
-  readonly #inFlight: InFlight;
-  #expiry: NodeJS.Timeout | undefined;
-  #rx = 0;
-  #tx = 0;
+  readonly devtools: Promise<DevTools | undefined>;
+  readonly traffic: PageTraffic;
+  /** Where the page has no viewport, and so the size of its window. */
+  windowSize: [number, number] | undefined;
+  /** Its first size. */
+  readonly measured: Promise<[number, number]>;
 
-  constructor(private readonly page: Page) {
-    this.#inFlight = new InFlight(idOf(page.mainFrame()));
-    this.#screenshot = page.screenshot.bind(page);
-    this.devtools = page
-      .context()
-      .newCDPSession(page)
-      .catch(() => undefined);
-    page.on(
-      "request",
-      harmless((request) => this.#onRequest(request)),
-    );
-    page.on(
-      "response",
-      harmless((response) => this.#onResponse(response)),
-    );
-    page.on("requestfinished", (request) => void this.#onEnd(request));
-    page.on("requestfailed", (request) => void this.#onEnd(request));
-    page.on("framedetached", (frame) => {
-      this.#inFlight.leave(idOf(frame));
-      this.#count(0, 0);
-    });
-    page.on("websocket", (socket) => {
-      socket.on("framereceived", ({ payload }) => this.#count(payload.length, 0));
-      socket.on("framesent", ({ payload }) => this.#count(0, payload.length));
-    });
+  constructor(readonly page: Page) {
+    this.traffic = new PageTraffic(page);
+    this.devtools = devToolsOf(page);
+    this.measured = this.#measure();
   }
 
+  /** 0 by 0 while it is not known. */
   resolution(): [number, number] {
-    const { width, height } = this.page.viewportSize() ?? { width: 1280, height: 720 };
-    return [width, height];
+    const viewport = this.page.viewportSize();
+    return viewport ? [viewport.width, viewport.height] : (this.windowSize ?? [0, 0]);
   }
 
-  async screenshot(): Promise<Uint8Array> {
+  async #measure(): Promise<[number, number]> {
+    const { page } = this;
+    // A navigation can get in the way.
+    for (let tries = 0; tries < MOST_ASKS && this.resolution()[0] === 0 && !page.isClosed(); tries++) {
+      const size = unseen(page, () => page.evaluate<[number, number]>("[innerWidth, innerHeight]"));
+      this.windowSize = await size.catch(() => undefined);
+    }
+    return this.resolution()[0] === 0 ? USUAL_SIZE : this.resolution();
+  }
+
+  isClosed(): boolean {
+    return this.page.isClosed();
+  }
+
+  async screenshot(): Promise<Shot> {
     const devtools = await this.devtools;
-    if (!devtools) return this.#screenshot({ caret: "initial", scale: "css" });
-    const { data } = await devtools.send("Page.captureScreenshot", { format: "png", optimizeForSpeed: true });
-    return Buffer.from(data, "base64");
+    const image = await (devtools
+      ? this.#capture(devtools)
+      : unseen(this.page, () => this.page.screenshot({ caret: "initial", scale: "css" })));
+    return { image: () => image };
   }
 
   async network(): Promise<Counters> {
-    return this.counters();
+    return this.traffic.counters();
   }
 
-  counters(): Counters {
-    const pending = this.#inFlight.count(performance.now());
-    return { rx: this.#rx, tx: this.#tx, pending, newest: this.#inFlight.newest() };
-  }
-
-  #onRequest(request: Request): void {
-    const [url, kind, headers] = [request.url(), request.resourceType(), request.headers()];
-    this.#inFlight.sent(
-      performance.now(),
-      idOf(request),
-      url,
-      kind,
-      idOf(request.frame()),
-      Object.keys(headers),
-    );
-    const head = `${request.method()} ${url} ${JSON.stringify(headers)}`;
-    this.#count(0, head.length + (request.postDataBuffer()?.length ?? 0));
-  }
-
-  #onResponse(response: Response): void {
-    const cacheControl = response.headers()["cache-control"] ?? "";
-    this.#inFlight.answered(performance.now(), idOf(response.request()), cacheControl);
-    this.#count(0, 0);
-  }
-
-  async #onEnd(request: Request): Promise<void> {
-    const sizes = await request.sizes().catch(() => undefined);
-    this.#inFlight.ended(performance.now(), idOf(request));
-    this.#count(sizes ? Math.max(0, sizes.responseHeadersSize) + Math.max(0, sizes.responseBodySize) : 0, 0);
-  }
-
-  #count(rx: number, tx: number): void {
-    this.#rx += rx;
-    this.#tx += tx;
-    const counters = this.counters();
-    this.onTraffic?.(counters);
-    clearTimeout(this.#expiry);
-    const expiry = this.#inFlight.nextExpiry();
-    if (expiry !== undefined)
-      this.#expiry = setTimeout(() => this.#count(0, 0), Math.max(1, expiry - performance.now())).unref();
+  /** The first answer counts, as a busy page is only slow. */
+  async #capture(devtools: DevTools): Promise<Uint8Array> {
+    let [timer, asks]: [NodeJS.Timeout | undefined, number] = [undefined, 0];
+    const answer = new Promise<{ data: string }>((resolve, reject) => {
+      const ask = (): void => {
+        devtools
+          .send("Page.captureScreenshot", { format: "png", optimizeForSpeed: true })
+          .then(resolve, reject);
+        if (++asks < MOST_ASKS) timer = setTimeout(ask, ASK_AGAIN_MS);
+      };
+      ask();
+    });
+    return Buffer.from((await answer.finally(() => clearTimeout(timer))).data, "base64");
   }
 }
 

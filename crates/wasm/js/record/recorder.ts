@@ -6,9 +6,18 @@ import { stripVTControlCharacters } from "node:util";
 import { Secrets } from "../core.js";
 import type { Counters, Look, Screen, WaitLog, WaitRecorder } from "../screen.js";
 import { fromWorkingFolder } from "./callers.js";
-import { type RunningTest, type TestContext, type TestResult, isTestContext, runningTest } from "./runner.js";
+import { type Ending, Failures, type Step, hasFailed, runResultOf } from "./ending.js";
+import {
+  type RunResult,
+  type RunningTest,
+  type TestContext,
+  type TestResult,
+  isTestContext,
+  runningTest,
+} from "./runner.js";
 import { Sampler } from "./sampler.js";
 import { beforeClosing, complain, harmless } from "./spy.js";
+import { WaitLogs } from "./wait-log.js";
 import { type Entry, SessionWriter } from "./writer.js";
 
 export interface RecordOptions {
@@ -16,8 +25,10 @@ export interface RecordOptions {
   name?: string;
   /** Where sessions go. Default: `$STILLFRAME_DIR`, else `.stillframe`. */
   dir?: string;
-  /** Milliseconds between background looks, or `false` for none. Default: 200. */
+  /** Milliseconds between background looks while the screen changes, or `false` for none. Default: 200. */
   sampleMs?: number | false;
+  /** For Playwright in Chromium: milliseconds between frames while the page keeps moving. Default: 150. */
+  frameMs?: number;
   /** How long to go on after a failure, to see what the test did not wait for. Default: 3000. */
   afterFailureMs?: number;
   /** Whether to stream to a running inspector. Default: true. */
@@ -35,7 +46,7 @@ export type RecordArguments = [options?: RecordOptions] | [test: TestContext, op
 
 export interface Subject {
   screen: Screen;
-  header: { producer: string; os: string; options?: object };
+  header: { producer: string; os: string; options?: object; resolution?: Promise<[number, number]> };
   /** Whether a background look can be taken now. */
   isReachable(): boolean;
   /** Where the subject knows its own test. */
@@ -59,55 +70,73 @@ export function startRecording(
   return start() ?? { path: undefined, stop: async () => {} };
 }
 
+/** An `action` or a `call`. */
+export type StepFields = Step & { command: string; label?: string } & Record<string, unknown>;
+
 export class Recorder implements Recording, WaitRecorder {
-  readonly secrets = new Secrets();
+  readonly secrets: Secrets;
   readonly sampler: Sampler;
+  readonly waits = new WaitLogs(this);
+  readonly failures: Failures;
   /** Whether frames and traffic come as a stream, which single looks add nothing to. */
   isStreaming = false;
-  hasEnded = false;
   /** Run before the last line is written. */
   readonly onStop: (() => unknown)[] = [];
   readonly #writer: SessionWriter;
-  readonly #began = performance.now();
+  readonly #began: number;
+  /** Those of the test's other pages, which share this one's clock and fate. */
+  readonly #followers: Recorder[] = [];
   #actions = 0;
-  /** While `settle` runs its action: the latest step and its wait, which `settle` may yet claim. */
-  #held: Entry[] | undefined;
   #traffic = "";
-  #lastFailure: { t: number; error: unknown } | undefined;
-  #stopping: Promise<void> | undefined;
+  #closing: Promise<void> | undefined;
+  /** What the last line says. */
+  #end: { t: number; ending: Ending } | undefined;
+  #hasToldOfFailure = false;
   readonly #closeHooks: (() => void)[] = [];
 
   constructor(
     private readonly subject: Subject,
-    private readonly test: RunningTest | undefined,
-    private readonly options: RecordOptions,
+    readonly test: RunningTest | undefined,
+    readonly options: RecordOptions,
+    private readonly leader?: Recorder,
   ) {
     const { screen } = subject;
+    this.secrets = leader?.secrets ?? new Secrets();
+    this.failures = leader?.failures ?? new Failures();
+    this.#began = leader ? leader.#began : performance.now();
     const header = {
       type: "session",
-      version: 1,
+      version: 2,
       name: options.name ?? test?.name ?? basename(process.argv[1] ?? "session"),
       resolution: screen.resolution?.(),
       startedAt: new Date(performance.timeOrigin + this.#began).toISOString(),
       test: test && { file: test.file, name: test.name },
+      runner: test?.runner,
       attempt: test?.attempt,
       runId: process.env.GITHUB_RUN_ID,
+      page: leader && leader.#followers.length + 2,
       ...subject.header,
     };
     const parent = options.dir ?? process.env.STILLFRAME_DIR ?? ".stillframe";
     this.#writer = new SessionWriter(parent, header, options.live ?? true);
-    this.sampler = new Sampler(
-      screen,
-      () => !this.isStreaming && subject.isReachable(),
-      (look) => this.#saw(look),
-    );
+    this.sampler = new Sampler(screen, () => !this.isStreaming && subject.isReachable(), this);
     if (options.sampleMs !== false) this.sampler.run(options.sampleMs ?? 200).catch(complain);
     screen.recorder = this;
-    harmless(() => test?.onFinished?.(() => this.stop()))();
+    if (leader) leader.#followers.push(this);
+    else harmless(() => test?.onFinished(() => this.#conclude(undefined, test.runner === "vitest")))();
   }
 
   get path(): string {
     return this.#writer.path;
+  }
+
+  get hasEnded(): boolean {
+    return this.#end !== undefined;
+  }
+
+  /** Starts the session of another page of the same test. */
+  follower(subject: Subject): Recorder {
+    return new Recorder(subject, this.test, this.options, this);
   }
 
   /** A time by `performance.now()`, as whole milliseconds of the session. */
@@ -132,108 +161,77 @@ export class Recorder implements Recording, WaitRecorder {
     this.#traffic = traffic;
   }
 
-  /** Returns its id. */
-  action(fields: { t: number; command: string; label?: string } & Record<string, unknown>): string {
+  saw({ at, image, network, networkAt }: Look): void {
+    if (this.isStreaming) return;
+    if (network) this.traffic(network, networkAt ?? at);
+    this.write({ type: "frame", t: this.time(at), image, look: true });
+  }
+
+  /** Its label has been scrubbed. Returns its id. */
+  action(fields: StepFields): string {
     const id = String(++this.#actions);
-    for (const entry of this.#held?.splice(0) ?? []) this.write(entry);
-    this.writeOfAction({
-      type: "action",
-      id,
-      ...fields,
-      label: fields.label && this.scrub(fields.label),
-    });
+    this.waits.write({ ...fields, type: "action", id });
     this.sampler.stepped();
     return id;
   }
 
-  /** For the latest action, and the polls and events of its wait. */
-  writeOfAction(entry: Entry): void {
-    if (this.#held) this.#held.push(entry);
-    else this.write(entry);
-  }
-
-  /** Tells how the latest command ended, which is the test's fate where no runner says. */
-  commandEnded(error: unknown): void {
-    this.#lastFailure = error === undefined ? undefined : { t: this.time(), error };
-  }
-
-  #saw({ at, image, network }: Look): void {
-    if (this.isStreaming) return;
-    if (network) this.traffic(network, at);
-    this.write({ type: "frame", t: this.time(at), image, look: true });
-  }
-
-  /** The last step that its action makes becomes a step with this wait, in place of the SDK's. */
   logWait(settings: object, location: string | undefined): WaitLog {
-    const release = this.sampler.hold();
-    let baseline: Look | undefined;
-    let action: unknown;
-    return {
-      lookedBefore: (look) => {
-        this.#saw((baseline = look));
-        this.#held ??= [];
-      },
-      started: (at) => {
-        const t = this.time(at);
-        if (!this.#held?.length) this.action({ t, command: "action", inputAt: this.time(baseline?.at) });
-        const step = this.#held?.[0];
-        this.#held = undefined;
-        action = step?.id;
-        if (step)
-          this.write({
-            ...step,
-            t,
-            location: location ?? step.location,
-            options: { settle: settings },
-            before: baseline?.image,
-          });
-      },
-      polled: (look) => {
-        this.#saw(look);
-        if (action)
-          this.write({ type: "poll", t: this.time(look.at), action, image: look.image, ...look.network });
-      },
-      ended: () => {
-        for (const entry of this.#held ?? []) this.write(entry);
-        this.#held = undefined;
-        release();
-      },
-    };
+    return this.waits.begin(settings, location);
   }
 
   /** Ends the session before this method closes what it records. */
   finishBefore(closable: object, method: string): void {
-    this.#closeHooks.push(beforeClosing(closable, method, () => this.stop()));
+    this.#closeHooks.push(beforeClosing(closable, method, () => this.close()));
+  }
+
+  /** Ends this session, though the test may go on. */
+  close(result?: RunResult, mayLinger = true): Promise<void> {
+    return (this.#closing ??= this.#finish(result, mayLinger).catch(complain));
   }
 
   stop(result?: TestResult): Promise<void> {
-    return (this.#stopping ??= this.#finish(result).catch(complain));
+    return this.#conclude(result && runResultOf(result), true);
   }
 
-  async #finish(given?: TestResult): Promise<void> {
-    const result = given ?? this.test?.result() ?? {};
-    const passed = result.passed ?? (result.error === undefined ? undefined : false);
-    const failure = passed ? undefined : (result.error ?? this.#lastFailure?.error);
-    const error =
-      failure === undefined
-        ? undefined
-        : { t: this.#lastFailure?.t ?? this.time(), message: this.#describe(failure) };
-    const hasFailed = passed === false || error !== undefined;
-    if (hasFailed && this.options.sampleMs !== false && this.subject.isReachable()) {
+  /** The test is over. A session that ended before it learns how. */
+  async #conclude(given: RunResult | undefined, mayLinger: boolean): Promise<void> {
+    const amend = async (recorder: Recorder): Promise<void> => {
+      await recorder.close(given, mayLinger);
+      const [end, result] = [recorder.#end, given ?? this.test?.result() ?? {}];
+      if (!end || !result.outcome || result.outcome === end.ending.outcome) return;
+      await recorder.#writeEnd(end.t, this.failures.ending(result, end.t));
+    };
+    await Promise.all([this, ...this.#followers].map(amend)).catch(complain);
+  }
+
+  async #finish(given: RunResult | undefined, mayLinger: boolean): Promise<void> {
+    const [result, stoppedAt] = [given ?? this.test?.result() ?? {}, this.time()];
+    const canLook = mayLinger && this.options.sampleMs !== false && this.subject.isReachable();
+    if (canLook && hasFailed(this.failures.ending(result, stoppedAt))) {
       this.sampler.stepped();
       await sleep(this.options.afterFailureMs ?? 3000);
     }
-    this.sampler.stop();
+    await this.sampler.stop();
     await Promise.allSettled(this.onStop.map(async (hook) => hook()));
-    this.write({ type: "end", t: this.time(), passed, error });
-    this.hasEnded = true;
     this.subject.screen.recorder = undefined;
-    await this.#writer.close();
+    await this.#writeEnd(this.time(), this.failures.ending(result, stoppedAt));
     for (const takeBack of this.#closeHooks) takeBack();
-    if (hasFailed)
-      console.error(
-        `To see why it failed: npx --no-install stillframe ${shellWord(fromWorkingFolder(this.path))}`,
-      );
+  }
+
+  async #writeEnd(t: number, ending: Ending): Promise<void> {
+    const { passed, outcome, failure } = ending;
+    const error = failure && {
+      t: Math.min(failure.t, t),
+      message: this.#describe(failure.error),
+      location: failure.location,
+    };
+    this.#end = { t, ending };
+    this.#writer.write({ type: "end", t, passed, outcome, error });
+    await this.#writer.close();
+    if (this.leader || this.#hasToldOfFailure || !hasFailed(ending)) return;
+    this.#hasToldOfFailure = true;
+    const paths = [this, ...this.#followers].map(({ path }) => shellWord(fromWorkingFolder(path)));
+    console.error(`To see why it failed: npx --no-install stillframe ${paths.join(" ")}`);
   }
 
   /** Only the first line: the rest holds logs and diffs, which can hold anything. */

@@ -3,27 +3,34 @@
 import { runInThisContext } from "node:vm";
 
 export type CallResult = { value: unknown; error?: undefined } | { value?: undefined; error: unknown };
-/** Called as the method is. It may return a function, to hear how the method's promise ends. */
+/** Called as the method is. It may return a function, to hear how the method or its promise ends. */
 export type Observer = (args: unknown[], self: unknown) => void | ((result: CallResult) => void);
 type Method = (...args: unknown[]) => unknown;
 
 function wrap(method: Method, observer: Observer): Method {
   return function (this: unknown, ...args) {
     const onEnd = observer(args, this);
-    const result = method.apply(this, args);
+    const result = method.apply(this, args) as Promise<unknown> | undefined;
     if (!onEnd) return result;
-    return Promise.resolve(result).then(
+    if (typeof result?.then !== "function") return (onEnd({ value: result }), result);
+    const heard = result.then(
       (value) => (onEnd({ value }), value),
       (error: unknown) => {
         onEnd({ error: error ?? "failed" });
         throw error;
       },
     );
+    // A promise with methods of its own cannot be replaced.
+    if (Object.keys(result).length === 0) return heard;
+    heard.catch(() => {});
+    return result;
   };
 }
 
-// Test runners leave `node:` frames out of stack traces, so theirs still point at the user's line.
-const wrapUnseen = runInThisContext(`(${wrap.toString()})`, { filename: "node:stillframe" }) as typeof wrap;
+// Test runners and TestDriver pass over such frames, so their stacks still point at the user's line.
+const wrapUnseen = runInThisContext(`(${wrap.toString()})`, {
+  filename: "node:internal/stillframe",
+}) as typeof wrap;
 
 let hasComplained = false;
 
@@ -54,6 +61,16 @@ export function spy(object: object | null | undefined, name: string, observer: O
     return onEnd ? harmless(onEnd) : undefined;
   });
   methods[name] = wrapUnseen(methods[name] as Method, safeObserver);
+}
+
+/** Spies on a method once, for any number of observers that come and go. */
+export function sharedSpy(object: object, name: string): Set<Observer> {
+  const observers = new Set<Observer>();
+  spy(object, name, (args, self) => {
+    const onEnds = [...observers].flatMap((observer) => observer(args, self) ?? []);
+    if (onEnds.length > 0) return (result) => onEnds.forEach((onEnd) => onEnd(result));
+  });
+  return observers;
 }
 
 type Finish = () => Promise<void>;

@@ -48,7 +48,11 @@ export class SessionWriter {
     this.path = mkdtempSync(resolve(parent, `${[...words.join("-")].slice(0, 48).join("")}-${time}-`));
     mkdirSync(join(this.path, "frames"));
     this.#live = live ? new LiveStream() : undefined;
-    this.#append(header);
+    if (header.resolution instanceof Promise)
+      this.#written = header.resolution.then((resolution: unknown) =>
+        this.#append({ ...header, resolution }),
+      );
+    else this.#append(header);
   }
 
   /** Entries keep their order, however long a picture takes. */

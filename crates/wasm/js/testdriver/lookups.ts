@@ -8,7 +8,7 @@ export function lookupCommand(path: unknown): "find" | "findAll" | undefined {
   return String(path).endsWith("/find-all") ? "findAll" : undefined;
 }
 
-export function lookupFields(request: Fields, reply: Fields): Fields {
+export function lookupFields(request: Fields, reply: Fields): Fields & { boxes: Rect[] } {
   const elements = Array.isArray(reply.elements)
     ? reply.elements.map(fieldsOf)
     : reply.coordinates

@@ -3,39 +3,23 @@
 // The client's own methods tell where in the test a step is, its `commands` tell the options, and
 // `sandbox.send` tells what really happened, and when.
 
-import { type Secrets, checksNetwork } from "../core.js";
+import { checksNetwork } from "../core.js";
+import type { Rect } from "../frame.js";
 import { callerLocations } from "../record/callers.js";
 import type { Recorder } from "../record/recorder.js";
 import { type Observer, harmless, spy } from "../record/spy.js";
 import type { Picture } from "../record/writer.js";
 import type { Counters } from "../screen.js";
-import {
-  type Client,
-  type Fields,
-  countersOf,
-  fieldsOf,
-  imageOf,
-  ownRequests,
-  settingsIn,
-} from "./client.js";
+import { countersOf } from "./bytes.js";
+import { Calls } from "./calls.js";
+import { type Client, type Fields, fieldsOf, settingsIn } from "./client.js";
+import { type Input, commandOf, inputOf } from "./inputs.js";
 import { lookupCommand, lookupFields } from "./lookups.js";
+import { ownRequests, screenOf } from "./screen.js";
 
-const CLIENT_METHODS =
-  "find findAll assert click hover type pressKeys scroll focusApplication hoverText hoverImage matchImage scrollUntilText scrollUntilImage";
 const INPUT_COMMANDS = ["click", "hover", "type", "press-keys", "scroll", "focus-application"];
-const COMMAND_OF_INPUT: Record<string, string | undefined> = {
-  leftClick: "click",
-  rightClick: "click",
-  middleClick: "click",
-  doubleClick: "click",
-  mousePress: "click",
-  mouseRelease: "click",
-  moveMouse: "hover",
-  write: "type",
-  press: "pressKeys",
-  scroll: "scroll",
-  "commands.focus-application": "focusApplication",
-};
+/** The SDK never waits after a script. */
+const NO_WAIT = { redraw: { enabled: false } };
 
 interface Shot {
   t: number;
@@ -43,10 +27,10 @@ interface Shot {
 }
 
 export class Watcher {
-  /** The latest call on the client. */
-  #call: { location?: string; options?: Fields } = {};
+  readonly #calls: Calls;
   /** The input command that is running. */
-  #command: { name: string; variant: unknown; options?: Fields; location?: string } | undefined;
+  #command: { t: number; variant: unknown; options?: Fields; places: string[] } | undefined;
+  #found: Rect[] = [];
   #action: { id: string; t: number } | undefined;
   #shot: Shot | undefined;
   /** What the SDK's wait has seen since its last poll. */
@@ -58,21 +42,18 @@ export class Watcher {
   constructor(
     private readonly client: Client,
     private readonly recorder: Recorder,
-  ) {}
+  ) {
+    this.#calls = new Calls(recorder);
+  }
 
   attach(): void {
     const { client, recorder } = this;
     for (const key of [client.config?.TD_API_KEY, client.sandbox.apiKey, client.options?.apiKey])
       if (typeof key === "string") recorder.secrets.credential(key);
-    for (const method of CLIENT_METHODS.split(" ")) {
-      spy(
-        client,
-        method,
-        ([, options]) => void (this.#call = { location: callerLocations()[0], options: settingsIn(options) }),
-      );
-    }
+    this.#calls.attach(client);
     spy(client.sandbox, "send", ([request]) => this.#onRequest(fieldsOf(request)));
     spy(client.system, "captureScreenPNG", () => () => void (this.#seen.image = this.#shot?.image));
+    spy(client.system, "captureScreenImage", () => () => this.#onLook());
     spy(client.apiClient, "req", ([path, request]) => this.#onApiRequest(path, fieldsOf(request)));
 
     // Connecting replaces `commands`.
@@ -89,7 +70,7 @@ export class Watcher {
       client.getEmitter().on(event, harmless(listener));
     on("redraw:status", (status) => this.#onPoll(fieldsOf(status)));
     on("redraw:complete", (data) => {
-      recorder.writeOfAction({
+      recorder.waits.write({
         type: "sdk",
         t: this.#waitTime(fieldsOf(data).timeElapsed),
         event: "redraw:complete",
@@ -105,69 +86,92 @@ export class Watcher {
   #watchCommands(commands: object | null | undefined): object | null | undefined {
     if (!commands || this.#watched.has(commands)) return commands;
     this.#watched.add(commands);
-    for (const name of INPUT_COMMANDS) spy(commands, name, (args) => this.#onCommand(name, args));
+    for (const name of INPUT_COMMANDS) spy(commands, name, (args) => this.#onCommand(args));
     spy(commands, "assert", ([description, sent]) => this.#onAssert(String(description), fieldsOf(sent)));
     return commands;
   }
 
-  #onCommand(name: string, args: unknown[]): ReturnType<Observer> {
+  #onCommand(args: unknown[]): ReturnType<Observer> {
     const given = fieldsOf(
       args.findLast((argument) => typeof argument === "object" && !Array.isArray(argument)),
     );
     const options = settingsIn(given);
     // An element's click does not pass through the client's methods, but is near its `find`.
-    const file = this.#call.location?.replace(/\d+$/, "");
-    const location =
-      callerLocations().find((caller) => file && caller.startsWith(file)) ?? this.#call.location;
-    this.#command = { name, variant: given.action ?? args[2], options, location };
+    const [near, stack] = [this.#calls.latest?.places ?? [], callerLocations()];
+    const file = near[0]?.replace(/\d+$/, "");
+    const first = this.#calls.running ? -1 : stack.findIndex((caller) => file && caller.startsWith(file));
+    const places = first < 0 ? near : stack.slice(first);
+    const t = this.recorder.time();
+    this.#command = { t, variant: given.action ?? args[2], options, places };
+    // A screenshot that an earlier command took and never used is no baseline for this one.
+    this.#seen = {};
     if (checksNetwork(JSON.stringify(settingsIn(this.client.options) ?? {}), JSON.stringify(options ?? {}))) {
       this.#pauseForNetworkCheck();
     }
     return ({ error }) => {
       this.#command = undefined;
       this.#leaveWait();
-      this.recorder.commandEnded(error);
+      this.recorder.failures.stepEnded({ t, location: places[0] }, error);
     };
   }
 
   #onRequest(request: Fields): ReturnType<Observer> {
     if (ownRequests.has(request) || this.recorder.hasEnded) return;
+    if (request.type === "system.network") return this.#onCounters();
+    if (request.type === "system.screenshot") return this.#onScreenshot();
+    const command = commandOf(request);
+    if (!command || (command === "exec" && this.#calls.running?.kind === "other")) return;
     const { recorder } = this;
-    if (request.type === "system.network") {
-      this.#pauseForNetworkCheck();
-      return ({ value }) => {
-        this.#seen.network = countersOf(value);
-        if (this.#seen.network) recorder.traffic(this.#seen.network);
-      };
-    }
-    const command = COMMAND_OF_INPUT[String(request.type)];
-    if (!command && request.type !== "system.screenshot") return;
     // Now, as text whose sending fails can still show in the error.
-    const label = command && labelOf(request, recorder.secrets);
-    const release = recorder.sampler.hold();
-    const inputAt = recorder.time();
+    const input = inputOf(command, request, this.#found, recorder.secrets);
+    const [inputAt, resumeSampling] = [recorder.time(), recorder.sampler.hold()];
+    // A script can run for minutes.
+    if (command === "exec") resumeSampling();
+    return ({ error }) => {
+      resumeSampling();
+      if (error === undefined) this.#onInput(input, inputAt);
+    };
+  }
+
+  #onCounters(): ReturnType<Observer> {
+    this.#pauseForNetworkCheck();
+    return ({ value }) => {
+      const totals = (this.#seen.network = countersOf(value));
+      if (totals) this.recorder.traffic(screenOf(this.client).bytes.withoutUploads(totals));
+    };
+  }
+
+  #onScreenshot(): ReturnType<Observer> {
+    const { recorder } = this;
+    const resumeSampling = recorder.sampler.hold();
     return ({ value, error }) => {
-      release();
+      resumeSampling();
       if (error !== undefined) return;
-      if (command) return this.#onInput(command, label, inputAt);
-      this.#shot = { t: recorder.time(), image: imageOf(this.client, value).catch(() => undefined) };
+      const image = screenOf(this.client)
+        .storage.imageOf(value)
+        .catch(() => undefined);
+      this.#shot = { t: recorder.time(), image };
+      this.#calls.looked(this.#shot.t);
+      recorder.sampler.othersLooked();
       recorder.write({ type: "frame", ...this.#shot, look: true });
     };
   }
 
-  #onInput(command: string, label: string | undefined, inputAt: number): void {
+  #onInput(input: Input, inputAt: number): void {
     // Letting go of a button starts with a move.
-    if (command === "hover" && this.#command?.variant === "mouseUp") return;
-    const { options, location = this.#call.location } = this.#command ?? {};
+    if (input.command === "hover" && this.#command?.variant === "mouseUp") return;
+    const isScript = input.command === "exec";
+    const { t: calledAt, places: [location, ...callers] = [] } = this.#command ?? this.#calls.latest ?? {};
     const t = this.recorder.time();
     const id = this.recorder.action({
+      ...input,
       t,
-      command,
-      label,
       location,
-      options,
+      callers,
+      options: isScript ? NO_WAIT : this.#command?.options,
+      calledAt,
       inputAt,
-      before: this.#seen.image,
+      before: isScript ? undefined : this.#seen.image,
     });
     this.#action = { id, t };
     this.#seen = {};
@@ -178,7 +182,7 @@ export class Watcher {
     const { image, network } = this.#seen;
     this.#seen = {};
     if (this.#action)
-      this.recorder.writeOfAction({
+      this.recorder.waits.write({
         type: "poll",
         t,
         action: this.#action.id,
@@ -186,7 +190,7 @@ export class Watcher {
         rx: network?.rx,
         tx: network?.tx,
       });
-    this.recorder.writeOfAction({ type: "sdk", t, event: "redraw:status", data: status });
+    this.recorder.waits.write({ type: "sdk", t, event: "redraw:status", data: status });
   }
 
   /** By the SDK's own clock, so that a replay times out at the same poll. */
@@ -206,39 +210,45 @@ export class Watcher {
     this.#seen = {};
   }
 
+  /** Some commands ask TestDriver's server by a way of their own, and never use the cache. */
+  #onLook(): void {
+    const { looksUp, description = "" } = this.#calls.running ?? {};
+    if (looksUp) this.#writeLookup(looksUp, description, { ...this.#lookupPlace(), ...this.#shot });
+  }
+
   #onApiRequest(path: unknown, request: Fields): ReturnType<Observer> {
     const command = lookupCommand(path);
     if (!command) return;
-    const context = { ...this.#call, ...this.#shot };
+    const context = { ...this.#lookupPlace(), ...this.#shot };
     return ({ value, error }) => {
       const fields = lookupFields(request, fieldsOf(value));
+      this.#found = fields.boxes;
       this.#writeLookup(command, String(request.element), {
         ...context,
         ...fields,
         ...(error ? { reported: undefined } : {}),
       });
-      this.recorder.commandEnded(
-        error ??
-          (fields.passed || command === "findAll" ? undefined : `Not found: ${String(request.element)}`),
-      );
     };
   }
 
   #onAssert(description: string, sent: Fields): ReturnType<Observer> {
-    const call = this.#call;
+    const place = this.#lookupPlace();
     this.#isAssertCached = false;
     this.#shot = undefined;
-    return ({ value, error }) => {
+    return ({ value }) => {
       const outcome = { passed: value === true, reported: { hit: this.#isAssertCached } };
       this.#writeLookup("assert", description, {
-        ...call,
+        ...place,
         ...this.#shot,
         cacheKey: sent.cacheKey,
         sent: { screen: sent.threshold },
         ...outcome,
       });
-      this.recorder.commandEnded(error);
     };
+  }
+
+  #lookupPlace(): Fields {
+    return { location: this.#calls.latest?.places[0], options: this.#calls.latest?.options };
   }
 
   #writeLookup(command: string, description: string, fields: Fields): void {
@@ -251,15 +261,4 @@ export class Watcher {
       ...fields,
     });
   }
-}
-
-/** Typed text gets no label, and is told to `secrets`. */
-function labelOf(
-  { type, prompt, x, y, text, keys, direction, name }: Fields,
-  secrets: Secrets,
-): string | undefined {
-  if (type === "write") return void secrets.typed(String(text ?? ""));
-  if (type === "press") return secrets.pressed([keys].flat().map(String));
-  const label = prompt ?? direction ?? name ?? (x === undefined ? undefined : `${String(x)}, ${String(y)}`);
-  return typeof label === "string" ? label : undefined;
 }

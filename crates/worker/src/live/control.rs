@@ -16,7 +16,7 @@ use stillframe_protocol::{Command, Point};
 use stillframe_session::{Record, Secrets, record};
 
 use super::{
-    current::{Stop, report, went_live, with_current},
+    current::{Stop, report, went_live, with_secrets},
     link::Link,
     sandbox::{Sandbox, Screenshot},
 };
@@ -60,6 +60,10 @@ async fn take_inputs(
 async fn perform(sandbox: &Sandbox<'_>, input: Input) -> Result<Result<(), String>, Stop> {
     let network = workspace::change(|workspace| workspace.focus.settings.network == Some(true));
     let (name, label, command) = translate(sandbox, input).await;
+    let point = match command {
+        Command::LeftClick(at) | Command::RightClick(at) => Some(at),
+        _ => None,
+    };
     let before = sandbox.look().await?.ok();
     let began = sandbox.time(None);
     let reply = match sandbox.link.ask(command).await {
@@ -76,7 +80,8 @@ async fn perform(sandbox: &Sandbox<'_>, input: Input) -> Result<Result<(), Strin
         options: json!({ "redraw": { "enabled": true, "thresholds": { "network": network } } }),
         input_at: Some(reply.began_at.map_or(began, |t| sandbox.time(Some(t)))),
         before: before.as_ref().map(|look| look.path.clone()),
-        location: None,
+        point,
+        ..record::Action::default()
     };
     sandbox.recording.push(Record::Action(Box::new(action))).map_err(Stop::Refused)?;
 
@@ -142,9 +147,4 @@ async fn control_name(sandbox: &Sandbox<'_>, Point { x, y }: Point) -> Option<St
     let reply = sandbox.link.ask(Command::Evaluate { expression }).await.ok()?;
     let caption = with_secrets(|secrets| Some(secrets.scrub(reply.out.as_str()?)))??;
     Some(caption.trim().lines().next()?.chars().take(60).collect())
-}
-
-/// `None` where it is not known all that was typed.
-fn with_secrets<T>(work: impl FnOnce(&mut Secrets) -> T) -> Option<T> {
-    with_current(|current| current.secrets.as_mut().map(work)).flatten()
 }

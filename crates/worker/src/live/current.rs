@@ -70,3 +70,8 @@ pub fn mark_gap() {
         recording.push(Record::Gap { t: recording.end() }).ok();
     }
 }
+
+/// `None` where it is not known all that was typed.
+pub fn with_secrets<T>(work: impl FnOnce(&mut Secrets) -> T) -> Option<T> {
+    with_current(|current| current.secrets.as_mut().map(work)).flatten()
+}

@@ -11,7 +11,7 @@ use stillframe_protocol::{Command, Event, PushedFrame, Screen, Traffic};
 use stillframe_session::{Record, record};
 
 use super::{
-    current::{HEARTBEAT_MS, Stop, current_recording},
+    current::{HEARTBEAT_MS, Stop, current_recording, with_secrets},
     link::{Link, Push},
     recording::LiveRecording,
 };
@@ -109,6 +109,12 @@ impl<'a> Sandbox<'a> {
                     })
                 }
                 Push::Event(Event::Network { t, out }) => self.recording.push(sample(time(t), out)),
+                Push::Event(Event::Request(request)) => {
+                    // An address may repeat typed text, so it is left out where that is not known.
+                    let request = request.retimed(time);
+                    let record = with_secrets(|secrets| Record::request(request, secrets));
+                    record.map_or(Ok(()), |record| self.recording.push(record))
+                }
                 Push::Event(Event::Gap { t }) => self.recording.push(Record::Gap { t: time(t) }),
                 Push::Event(Event::Progress { .. }) => Ok(()),
             };

@@ -56,6 +56,14 @@ impl Inputs {
                     pressed_at = pressed_at.filter(|at| t - at < ECHO_MS).or(Some(t));
                 }
                 Some(last) if last.command == command && t - last.t < reach => last.t = t,
+                // Enter or Space on a button makes a click with no press.
+                Some(last)
+                    if (&*last.command, command) == ("type", "click")
+                        && t - last.t < RUN_MS
+                        && pressed_at.is_none_or(|at| at < last.t) =>
+                {
+                    last.t = t;
+                }
                 _ => {
                     let press =
                         pressed_at.take().filter(|at| is_click && t - at < LONGEST_PRESS_MS);

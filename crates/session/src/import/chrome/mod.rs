@@ -17,7 +17,7 @@ use self::{
 };
 use super::{check_count, finish, tidy};
 use crate::{
-    Error, Files, Memory, Record, Session,
+    Error, Files, Memory, Record, Secrets, Session,
     error::KINDS,
     files::unpacked,
     limits,
@@ -161,7 +161,7 @@ impl Trace {
             records.push(Record::Frame(Frame { t, image, lossy: true, ..Frame::default() }));
         }
         records.extend(self.inputs.records(start));
-        let traffic = self.requests.traffic().records(start, end, false);
+        let traffic = self.requests.traffic().records(start, end, false, &Secrets::default());
         if !traffic.is_empty() {
             records
                 .push(Record::warning(0.0, "Chrome does not record bytes sent, so TX is unknown."));

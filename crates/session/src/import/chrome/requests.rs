@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
 use serde_json::Value;
 use stillframe_core::measure::RequestEvent;
 
 use crate::import::{
     shortened,
-    traffic::{Traffic, cache_control},
+    traffic::{Traffic, address, cache_control},
 };
 
 #[derive(Default)]
@@ -42,21 +43,27 @@ impl Requests {
         let text = |name: &str| data[name].as_str().map(shortened).unwrap_or_default();
         let event = match name {
             "ResourceSendRequest" => RequestEvent::Sent {
-                url: text("url"),
+                method: text("requestMethod"),
+                url: address(&data["url"]),
                 kind: text("resourceType"),
                 frame: text("frame"),
                 headers: Vec::new(),
             },
-            "ResourceReceiveResponse" => {
-                RequestEvent::Answered { cache_control: cache_control(&data["headers"]) }
-            }
+            "ResourceReceiveResponse" => RequestEvent::Answered {
+                status: u16::deserialize(&data["statusCode"]).ok(),
+                cache_control: cache_control(&data["headers"]),
+            },
             "ResourceReceivedData" => {
                 body.chunks.push((t, bytes.unwrap_or(0.0)));
                 RequestEvent::Received
             }
             _ => {
                 (body.finished, body.wire_bytes) = (Some(t), bytes);
-                RequestEvent::Ended
+                match data["didFail"] == true {
+                    // The trace does not say why.
+                    true => RequestEvent::Failed { error: String::new() },
+                    false => RequestEvent::Finished,
+                }
             }
         };
         self.traffic.request(t, &id, event);

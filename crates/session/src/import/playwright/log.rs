@@ -5,10 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 use stillframe_core::geometry::Size;
 
-use super::{
-    call::{Call, place_in_code},
-    request::Request,
-};
+use super::{request::Request, run::RunEnd};
 use crate::{
     Error, Files, Secrets,
     error::json_cause,
@@ -16,6 +13,7 @@ use crate::{
     import::{check_count, shortened},
     limits,
     lines::{Line, Lines},
+    playwright::Part,
 };
 
 const OLDEST: u64 = 4;
@@ -35,13 +33,14 @@ pub struct Log {
     pub platform: String,
     pub playwright_version: Option<String>,
     pub shots: Vec<Shot>,
-    pub calls: Vec<Call>,
-    call_places: HashMap<String, usize>,
+    pub parts: Vec<Part>,
+    part_places: HashMap<String, usize>,
     pub requests: Vec<Request>,
     pub pages_closed: HashMap<String, f64>,
-    /// The `file:line` of each call or runner's step.
-    pub locations: HashMap<String, String>,
-    pub test_failed: bool,
+    /// Only the runner's log has one.
+    pub run: RunEnd,
+    /// The wall clock when its own read 0.
+    pub epoch: Option<f64>,
     /// The latest time so far.
     pub end: f64,
 }
@@ -59,7 +58,7 @@ impl Log {
                 check_version(&file, &event)?;
                 log.add(&event, secrets);
             }
-            Ok(check_count(&file, log.shots.len() + log.calls.len() + log.locations.len())?)
+            Ok(check_count(&file, log.shots.len() + log.parts.len())?)
         })?;
         if log.shots.is_empty() {
             return Ok(log);
@@ -86,30 +85,28 @@ impl Log {
         let times = ["timestamp", "startTime", "endTime", "time"].map(|key| event[key].as_f64());
         self.end = times.into_iter().flatten().fold(self.end, f64::max);
         let (id, now) = (text("callId").unwrap_or_default(), self.end);
+        self.run.add(event);
         match text("type").unwrap_or_default() {
             "context-options" => {
+                let clocks = event["wallTime"].as_f64().zip(event["monotonicTime"].as_f64());
+                self.epoch = clocks.map(|(wall, own)| wall - own);
                 self.title = text("title").map(shortened);
                 self.platform = text("platform").map(shortened).unwrap_or_default();
                 self.playwright_version = text("playwrightVersion").map(shortened);
             }
             "screencast-frame" => self.shots.extend(shot(event)),
-            "before" | "action" if event["class"] == "Test" => {
-                let top = &event["stack"][0];
-                self.locations
-                    .extend(place_in_code(&top["file"], &top["line"]).map(|at| (id.into(), at)));
-            }
             "before" | "action" => {
-                self.call_places.insert(id.into(), self.calls.len());
-                self.calls.push(Call::new(event, secrets));
+                secrets.playwright_call(text("method").unwrap_or_default(), &event["params"]);
+                self.part_places.insert(id.into(), self.parts.len());
+                self.parts.push(Part::new(event, places_of(&event["stack"])));
             }
             "event" if event["method"] == "pageClosed" => {
                 let page = event["params"]["pageId"].as_str().unwrap_or_default();
                 self.pages_closed.insert(page.into(), now);
             }
-            "error" => self.test_failed = true,
             "input" | "log" | "after" => {
-                if let Some(&place) = self.call_places.get(id) {
-                    self.calls[place].add(event, now);
+                if let Some(&place) = self.part_places.get(id) {
+                    self.parts[place].add(event, now);
                 }
             }
             _ => {}
@@ -121,8 +118,8 @@ impl Log {
     fn note_snapshot(&mut self, text: &[u8]) {
         let head = String::from_utf8_lossy(&text[..text.len().min(400)]);
         let field = |key: &str| head.split_once(key)?.1.split('"').next();
-        if let Some(&place) = field(r#""callId":""#).and_then(|id| self.call_places.get(id)) {
-            let page = &mut self.calls[place].page;
+        if let Some(&place) = field(r#""callId":""#).and_then(|id| self.part_places.get(id)) {
+            let page = &mut self.parts[place].page;
             *page = page.take().or_else(|| field(r#""pageId":""#).map(Into::into));
         }
     }
@@ -130,11 +127,30 @@ impl Log {
     fn add_stacks(&mut self, stacks: &Value) {
         for stack in stacks["stacks"].as_array().into_iter().flatten() {
             let id = stack[0].as_str().map_or_else(|| format!("call@{}", stack[0]), Into::into);
-            let top = &stack[1][0];
-            let file = &stacks["files"][top[0].as_u64().unwrap_or(0) as usize];
-            self.locations.extend(place_in_code(file, &top[1]).map(|location| (id, location)));
+            let Some(&place) = self.part_places.get(&id) else { continue };
+            let file = |frame: &Value| &stacks["files"][frame[0].as_u64().unwrap_or(0) as usize];
+            self.parts[place].places = places_in_code(&stack[1], |frame| (file(frame), &frame[1]));
         }
     }
+}
+
+pub fn places_of(stack: &Value) -> Vec<String> {
+    places_in_code(stack, |frame| (&frame["file"], &frame["line"]))
+}
+
+/// The user's own lines, without their files' folders, which differ from machine to machine.
+fn places_in_code<'a>(
+    frames: &'a Value,
+    file_and_line: impl Fn(&'a Value) -> (&'a Value, &'a Value),
+) -> Vec<String> {
+    let place = |(file, line): (&Value, &Value)| {
+        let file = file.as_str().filter(|file| !file.contains("node_modules"))?;
+        Some(format!("{}:{}", shortened(file.rsplit(['/', '\\']).next()?), line.as_u64()?))
+    };
+    let frames = frames.as_array().into_iter().flatten();
+    let mut places: Vec<_> = frames.map(file_and_line).filter_map(place).collect();
+    places.dedup();
+    places
 }
 
 fn check_version(file: &str, event: &Value) -> Result<(), Error> {

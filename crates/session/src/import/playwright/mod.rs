@@ -1,14 +1,19 @@
 //! Playwright's traces. A session is made of one page.
 
-mod call;
+mod calls;
 mod log;
 mod page;
 mod request;
+mod run;
+mod screenshots;
 mod throttle;
+mod trace;
 
 use std::{collections::HashMap, rc::Rc};
 
-use self::{log::Log, page::PageLog};
+use stillframe_core::pixels;
+
+use self::{log::Log, page::PageLog, trace::Trace};
 use super::finish;
 use crate::{
     Error, Files, Page, Secrets, Session,
@@ -31,8 +36,9 @@ pub fn import(
         .iter()
         .map(|path| Log::read(&**files, path, &mut secrets))
         .collect::<Result<Vec<_>, _>>()?;
-    logs.iter_mut().for_each(guess_pages);
-    let pages = pages(&logs);
+    let calls = calls::take_all(&mut logs);
+    let trace = Trace { logs: &logs, calls: &calls, secrets: &secrets, file, name };
+    let mut pages = pages(&trace);
     let busiest =
         (0..pages.len()).rev().max_by_key(|&at| (pages[at].steps().count(), pages[at].shots.len()));
     let Some(shown) = page.filter(|&page| page < pages.len()).or(busiest) else {
@@ -51,12 +57,14 @@ pub fn import(
             "Use the whole trace.zip, as Playwright wrote it.",
         ));
     };
-    let image = files.read(&image).unwrap_or_default();
+    let size_of = |path: &str| Some(pixels::Header::read(&files.read(path).ok()?).ok()?.size);
+    pages[shown].leave_out_screenshots(&|shot| size_of(&join(folder, &shot.image)));
+    let number = (pages.len() > 1).then_some(shown as u32 + 1);
     let mut session =
-        finish(files.clone(), folder, file, pages[shown].records(&logs, &secrets, name, &image))?;
+        finish(files.clone(), folder, file, pages[shown].records(number, size_of(&image)))?;
     if pages.len() > 1 {
         let describe = |(at, page): (usize, &PageLog)| Page {
-            label: page.address(&secrets).unwrap_or_else(|| format!("Page {}", at + 1)),
+            label: page.address().unwrap_or_else(|| format!("Page {}", at + 1)),
             frames: page.shots.len(),
             shown: at == shown,
         };
@@ -68,38 +76,24 @@ pub fn import(
     Ok(session)
 }
 
-/// With no snapshots, newer traces do not say which page a call went to. It is taken to be the
-/// page that repainted next.
-fn guess_pages(log: &mut Log) {
-    log.shots.sort_by(|a, b| a.t.total_cmp(&b.t));
-    for call in log.calls.iter_mut().filter(|call| call.page.is_none()) {
-        let input = call.input_at.unwrap_or(call.start);
-        let next = log.shots.get(log.shots.partition_point(|shot| shot.t < input));
-        call.page = next.or(log.shots.last()).map(|shot| shot.page.clone());
-    }
-}
-
 /// The pages that have frames. A page can span several logs, all on one clock.
-fn pages(logs: &[Log]) -> Vec<PageLog<'_>> {
+fn pages<'a>(trace: &'a Trace) -> Vec<PageLog<'a>> {
     let mut pages: Vec<PageLog> = Vec::new();
     let mut places = HashMap::new();
-    for log in logs {
+    for log in trace.logs {
         for shot in &log.shots {
             let place = *places.entry(&shot.page).or_insert_with(|| {
-                pages.push(PageLog::new(&shot.page));
+                pages.push(PageLog::new(trace, &shot.page));
                 pages.len() - 1
             });
             pages[place].add_shot(shot, log);
         }
-        for call in &log.calls {
-            if let Some(&place) = call.page.as_ref().and_then(|page| places.get(page)) {
-                pages[place].calls.push(call);
-            }
+    }
+    for call in trace.calls {
+        if let Some(&place) = call.part.page.as_ref().and_then(|page| places.get(page)) {
+            pages[place].calls.push(call);
         }
     }
-    for page in &mut pages {
-        page.shots.sort_by(|a, b| a.t.total_cmp(&b.t));
-        page.calls.sort_by(|a, b| a.start.total_cmp(&b.start));
-    }
+    pages.iter_mut().for_each(|page| page.shots.sort_by(|a, b| a.t.total_cmp(&b.t)));
     pages
 }

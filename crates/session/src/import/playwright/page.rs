@@ -3,33 +3,38 @@
 use std::ptr;
 
 use stillframe_core::{
-    pixels,
-    timeline::{Failure, Resize, Test},
+    geometry::Size,
+    timeline::{Failure, Outcome, Resize, Test},
 };
 
 use super::{
-    call::Call,
     log::{Log, Shot},
-    throttle,
+    run, screenshots, throttle,
+    trace::Trace,
 };
 use crate::{
-    Record, Secrets,
+    Record,
     import::{tidy, traffic::Traffic},
-    record::{Action, End, Frame, Header},
+    playwright::Call,
+    record::{End, Frame, Header},
 };
 
 pub struct PageLog<'a> {
+    trace: &'a Trace<'a>,
     id: &'a str,
     /// Those that hold its frames.
     logs: Vec<&'a Log>,
     /// Never empty.
     pub shots: Vec<&'a Shot>,
+    /// Those that went to this page.
     pub calls: Vec<&'a Call>,
+    /// The times of frames that were left out.
+    gaps: Vec<f64>,
 }
 
 impl<'a> PageLog<'a> {
-    pub fn new(id: &'a str) -> Self {
-        Self { id, logs: Vec::new(), shots: Vec::new(), calls: Vec::new() }
+    pub fn new(trace: &'a Trace, id: &'a str) -> Self {
+        Self { trace, id, logs: Vec::new(), shots: Vec::new(), calls: Vec::new(), gaps: Vec::new() }
     }
 
     pub fn add_shot(&mut self, shot: &'a Shot, log: &'a Log) {
@@ -39,43 +44,45 @@ impl<'a> PageLog<'a> {
         self.shots.push(shot);
     }
 
-    pub fn address(&self, secrets: &Secrets) -> Option<String> {
-        self.calls.iter().find_map(|call| call.address(secrets))
+    pub fn leave_out_screenshots(&mut self, image_size: &dyn Fn(&Shot) -> Option<Size>) {
+        self.gaps = screenshots::take_staged(&mut self.shots, &self.calls, image_size);
     }
 
-    /// Each with the times of its input and of its wait.
-    pub fn steps(&self) -> impl Iterator<Item = (&Call, (f64, f64))> {
-        self.calls.iter().filter_map(|&call| Some((call, call.step_times()?)))
+    pub fn address(&self) -> Option<String> {
+        let mut navigations = self.calls.iter().filter(|call| call.part.is_input());
+        navigations.find_map(|call| call.address(self.trace.secrets))
     }
 
-    /// `image` is any of its frames.
-    pub fn records(&self, all: &[Log], secrets: &Secrets, name: &str, image: &[u8]) -> Vec<Record> {
+    /// The times of each input.
+    pub fn steps(&self) -> impl Iterator<Item = f64> {
+        self.calls.iter().filter_map(|call| Some(call.input_times()?.0))
+    }
+
+    /// `number` is its place among several pages, and `image` the size of its frames.
+    pub fn records(&self, number: Option<u32>, image: Option<Size>) -> Vec<Record> {
+        let Trace { calls, secrets, .. } = *self.trace;
         let start =
-            self.calls.first().map_or(f64::INFINITY, |call| call.start).min(self.shots[0].t);
+            self.calls.first().map_or(f64::INFINITY, |call| call.part.start).min(self.shots[0].t);
         let closed = self.logs.iter().find_map(|log| log.pages_closed.get(self.id).copied());
         let end =
             closed.unwrap_or_else(|| self.logs.iter().fold(start, |end, log| end.max(log.end)));
 
-        let mut records = vec![Record::Session(Box::new(self.header(all, name)))];
-        let size = pixels::Header::read(image).map_or(String::new(), |it| format!("{} ", it.size));
+        let mut records = vec![Record::Session(Box::new(Header { page: number, ..self.header() }))];
+        let size = image.map_or(String::new(), |size| format!("{size} "));
         let quality = format!(
             "Playwright's frames are {size}JPEGs, so small or faint changes cannot be seen."
         );
         records.push(Record::warning(0.0, quality));
         self.add_frames(start, end, &mut records);
-        for (call, (input, done)) in self.steps() {
-            let ids = || call.step_id.iter().chain([&call.id]);
-            let location = all.iter().find_map(|log| ids().find_map(|id| log.locations.get(id)));
-            records.push(Record::Action(Box::new(Action {
-                t: tidy(done - start),
-                command: call.method.clone(),
-                label: call.label(secrets),
-                location: location.cloned(),
-                input_at: Some(tidy(input - start)),
-                ..Action::default()
-            })));
-        }
-        let traffic = self.traffic().records(start, end, true);
+        // The runner's last calls, which judge what was read, can come after the browser's log ends.
+        let time = |t: f64| tidy(t.clamp(start, end.max(start)) - start);
+        let is_in_its_time = |call: &&Call| {
+            call.end().is_none_or(|over| over >= start)
+                && closed.is_none_or(|at| call.part.start <= at)
+        };
+        let in_its_time = calls.iter().filter(is_in_its_time);
+        records.extend(in_its_time.filter_map(|call| call.record(self.id, secrets, &time)));
+        let traffic = self.traffic().records(start, end, true, secrets);
         if traffic.is_empty() {
             let message =
                 "The trace has no requests. Playwright records them only with `snapshots: true`.";
@@ -83,23 +90,15 @@ impl<'a> PageLog<'a> {
         }
         records.extend(traffic);
 
-        let test_failed = all.iter().any(|log| log.test_failed);
-        let error = self.failed_call(test_failed).map(|(call, kind)| {
-            let target = call.label(secrets).map_or(String::new(), |label| format!(" {label}"));
-            Failure {
-                t: tidy(call.start - start),
-                message: format!("{}{target} failed: {kind}", call.method),
-            }
-        });
-        records.push(Record::End(End {
-            t: tidy(end - start),
-            passed: test_failed.then_some(false),
-            error,
-        }));
+        let outcome = self.trace.outcome();
+        let error = self.trace.failure(outcome).map(|it| Failure { t: time(it.t), ..it });
+        let passed = outcome.and_then(Outcome::passed);
+        records.push(Record::End(End { t: time(end), passed, outcome, error }));
         records
     }
 
-    fn header(&self, all: &[Log], name: &str) -> Header {
+    fn header(&self) -> Header {
+        let Trace { logs: all, file, name, .. } = *self.trace;
         let log = self.logs[0];
         // As in `cart.spec.ts:12 › checkout › pays`.
         let title =
@@ -116,16 +115,24 @@ impl<'a> PageLog<'a> {
         };
         let version = log.playwright_version.as_ref().map_or(String::new(), |it| format!(" {it}"));
         let header = Header::new(name, os, self.shots[0].viewport);
-        Header { producer: Some(format!("Playwright{version} trace")), test, ..header }
+        Header {
+            producer: Some(format!("Playwright{version} trace")),
+            runner: self.trace.runners_log().map(|_| "playwright".into()),
+            attempt: test.as_ref().and_then(|test| run::attempt(file, &test.file)),
+            test,
+            ..header
+        }
     }
 
     fn add_frames(&self, start: f64, end: f64, records: &mut Vec<Record>) {
         let mut times = sorted_from(start, self.shots.iter().map(|shot| shot.t));
-        let stages = self.calls.iter().flat_map(|call| [Some(call.start), call.input_at, call.end]);
+        let parts = self.calls.iter().map(|call| &call.part);
+        let stages = parts.flat_map(|part| [Some(part.start), part.input_at, part.end]);
         // The end of the trace cuts a hold short, as a call does.
         let stages = sorted_from(start, stages.flatten().chain([end + 1.0]));
-        let inputs = sorted_from(start, self.steps().map(|(_, (input, _))| input));
+        let inputs = sorted_from(start, self.steps());
         records.extend(throttle::mark(&mut times, &stages, &inputs));
+        records.extend(self.gaps.iter().map(|t| Record::Gap { t: tidy(t - start) }));
 
         let mut screen = self.shots[0].viewport;
         for (shot, t) in self.shots.iter().zip(times) {
@@ -148,15 +155,6 @@ impl<'a> PageLog<'a> {
         }
         own.enumerate().for_each(|(id, request)| request.add_to(&mut traffic, &id.to_string()));
         traffic
-    }
-
-    /// A test may catch an error and go on, so only the last one counts, and only if the test
-    /// failed or did nothing more.
-    fn failed_call(&self, test_failed: bool) -> Option<(&Call, &str)> {
-        let (call, kind) =
-            self.calls.iter().rev().find_map(|&call| Some((call, call.error.as_deref()?)))?;
-        let went_on = self.steps().any(|(later, _)| later.start > call.start);
-        (test_failed || !went_on).then_some((call, kind))
     }
 }
 
