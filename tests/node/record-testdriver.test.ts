@@ -234,12 +234,12 @@ describe("on a hosted sandbox", () => {
     const [from, known] = [screenshots(testdriver).length, sessionLines(path, "network").length];
     await sleep(12_000);
     await testdriver.disconnect();
-    expect(screenshots(testdriver).length - from).toBeLessThanOrEqual(10);
+    expect(screenshots(testdriver).length - from).toBeLessThanOrEqual(9);
     const sent = sessionLines(path, "network")
       .slice(known)
       .map(({ tx }) => tx);
     expect(sent.length).toBeGreaterThan(3);
-    expect(Math.max(...sent.slice(1).map((tx, at) => tx - sent[at]))).toBeLessThan(1000);
+    expect(sent.at(-1)).toBe(sent[0]);
   });
 
   test("stays away for as long as the server asks", async () => {

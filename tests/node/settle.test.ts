@@ -10,6 +10,7 @@ import { buttons } from "../support/demo.ts";
 import { startShop } from "../support/shop.ts";
 import { startStillframe } from "../support/stillframe.ts";
 import { StandInClient } from "../support/testdriver.ts";
+import { startUploads } from "../support/uploads.ts";
 
 /** Set it to 20 for the figures in docs/javascript.md. */
 const RUNS = Number(process.env.STILLFRAME_RUNS ?? 2);
@@ -145,6 +146,17 @@ describe.each(["spinner", "skeleton"])("on the demo's %s", { timeout: 120_000 + 
     console.log(`${name}: steady is right in ${steady} of ${RUNS} runs, and testdriver in ${testdriver}`);
     expect(steady).toBe(RUNS);
     expect(testdriver).toBeLessThan(RUNS);
+  });
+
+  test("a client of a hosted sandbox waits for the orders", async () => {
+    const uploads = await startUploads("key");
+    const testdriver = await new StandInClient({ apiKey: "key", uploads }).connect(
+      stillframe.sandbox,
+      "delay=3600",
+    );
+    onTestFinished(() => testdriver.disconnect().then(uploads.close));
+    const { ending } = await settleClient(testdriver, () => testdriver.find(`the ${name} button`).click());
+    expect([ending, await testdriver.page.evaluate("demo.readyAt !== null")]).toEqual(["settled", true]);
   });
 
   test("an animation that was running before the first action does not hold the wait", async () => {

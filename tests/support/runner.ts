@@ -1,5 +1,6 @@
 // The far end of a TestDriver client's connection: our sandbox, as it is or as a hosted one behaves.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import type { SandboxClient, Traffic } from "./sandbox.ts";
 import type { Uploads } from "./uploads.ts";
 
@@ -8,6 +9,8 @@ type Fields = Record<string, unknown>;
 /** On the wire: any message and its reply, and an upload's TLS handshake. */
 const MESSAGE_BYTES = 400;
 const HANDSHAKE = { rx: 5500, tx: 1800 };
+/** Each way, through the message broker. */
+const RELAY_MS = 30;
 const ACK_SHARE = 0.025;
 
 export class Runner {
@@ -25,10 +28,12 @@ export class Runner {
   async answer(message: Fields): Promise<Fields> {
     const request = { type: message.type, sentAt: performance.now(), answeredAt: Infinity };
     this.requests.push(request);
+    if (this.uploads) await sleep(RELAY_MS);
     // The page is the only program, so a script is JavaScript.
     const script = { type: "stillframe.evaluate", expression: message.command };
     const { base64, out } = await this.page.send(message.type === "commands.run" ? script : message);
     const reply = this.uploads ? await this.#hosted(message, this.uploads, base64, out) : { base64, out };
+    if (this.uploads) await sleep(RELAY_MS);
     request.answeredAt = performance.now();
     return reply;
   }

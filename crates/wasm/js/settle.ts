@@ -32,11 +32,6 @@ export interface Caller {
   isSettleCalledAt(location: string): boolean;
 }
 
-interface Result {
-  ending: Settled<unknown>["ending"];
-  complete: { timeElapsed: number };
-}
-
 const LOOK_LIMIT_MS = 30_000;
 
 const screenOfFunction = oneEach((screenshot: Screenshot): Screen => ({
@@ -92,18 +87,20 @@ async function waitForRest(
 ): Promise<Omit<Settled<unknown>, "value">> {
   const startedAt = performance.now();
   log?.started(startedAt);
-  let [pause, lookedAt, polls] = [waiter.start(startedAt), startedAt, 0];
+  let [pause, polls] = [waiter.start(startedAt), 0];
   while (pause !== undefined) {
-    await sleepUntil(lookedAt + pause, signal);
+    // A download is no part of it: pauses that it swallowed would be even, and could match a loop.
+    await sleep(pause, signal);
     const seen = await look(screen, waiter, signal);
-    if (screen.isClosed?.()) return { ending: "closed", elapsed: Math.round(seen.at - startedAt), polls };
+    if (screen.isClosed?.()) break;
     log?.polled(seen);
-    [pause, lookedAt, polls] = [waiter.observe(...spread(seen)), seen.at, polls + 1];
+    pause = waiter.observe(...spread(seen));
+    polls++;
     // A screenshot can fail while a page navigates. Only a screen that stays away is an error.
     if (seen.failure && pause === undefined) throw seen.failure;
   }
-  const { ending, complete } = JSON.parse(waiter.result() ?? "") as Result;
-  return { ending, elapsed: Math.round(complete.timeElapsed), polls };
+  const { ending = "closed" } = JSON.parse(waiter.result() ?? "{}") as Partial<Settled<unknown>>;
+  return { ending, elapsed: Math.round(performance.now() - startedAt), polls };
 }
 
 const checkedOverrides = new Set<string>();
@@ -135,7 +132,7 @@ async function lookBefore(
     const pause = waiter.lookBefore(...spread(seen));
     log?.lookedBefore(seen);
     if (pause === undefined) return;
-    await sleepUntil(seen.at + pause, signal);
+    await sleep(pause, signal);
   }
 }
 
@@ -166,10 +163,9 @@ async function look(
   return { at: performance.now(), ...seen };
 }
 
-function sleepUntil(at: number, signal?: AbortSignal): Promise<void> {
+function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   let timer: ReturnType<typeof setTimeout>;
-  const asleep = (): Promise<void> =>
-    new Promise((wake) => (timer = setTimeout(wake, Math.max(0, Math.ceil(at - performance.now())))));
+  const asleep = (): Promise<void> => new Promise((wake) => (timer = setTimeout(wake, ms)));
   return unlessAborted(asleep, signal).finally(() => clearTimeout(timer));
 }
 

@@ -106,10 +106,15 @@ impl Waiter {
         delay(self.0.observe(t, decode(file).unwrap_or(None), counters(rx, tx, pending, newest)))
     }
 
-    /// `{ending, complete}`, with the last as the SDK reports it. Nothing until it is done.
+    /// `{ending, complete, polls}`, with the last two as the SDK reports them. Nothing until it is done.
     pub fn result(&self) -> Option<String> {
-        let complete = self.0.wait().complete()?;
-        Some(json!({ "ending": complete.ending(), "complete": complete }).to_string())
+        let wait = self.0.wait();
+        let complete = wait.complete()?;
+        let polls: Vec<_> = wait.polls().iter().map(|poll| poll.status).collect();
+        Some(
+            json!({ "ending": complete.ending(), "complete": complete, "polls": polls })
+                .to_string(),
+        )
     }
 }
 

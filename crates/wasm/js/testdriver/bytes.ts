@@ -1,4 +1,4 @@
-// A hosted sandbox counts the whole machine's bytes, the uploads of its screenshots among them.
+// A hosted sandbox counts the whole machine's bytes, the test's messages and uploads among them.
 
 import type { Counters } from "../screen.js";
 import { fieldsOf } from "./client.js";
@@ -6,6 +6,8 @@ import { fieldsOf } from "./client.js";
 /** What comes back for an upload: twice the usual share of acknowledgements, a TLS handshake and a reply. */
 const ECHO_SHARE = 0.05;
 const ECHO_BYTES = 10_000;
+/** A message and its reply are smaller than this, each way. */
+const LARGEST_MESSAGE = 1000;
 
 /** From the reply to a request for them. */
 export function countersOf(reply: unknown): Counters | undefined {
@@ -17,14 +19,21 @@ export function countersOf(reply: unknown): Counters | undefined {
 
 export class PageBytes {
   #uploading = 0;
-  /** How many uploads have been under way since the last sample. */
+  /** Since the last sample: how many uploads have been under way, and how many messages were sent. */
   #uploads = 0;
+  #messages = 0;
   #last: Counters | undefined;
-  readonly #uploaded = { rx: 0, tx: 0 };
+  /** The least that a message has been seen to take. */
+  readonly #message = { rx: LARGEST_MESSAGE, tx: LARGEST_MESSAGE };
+  readonly #own = { rx: 0, tx: 0 };
 
   /** Our own sandbox counts only the page's. */
   get countsUploads(): boolean {
     return this.#last !== undefined;
+  }
+
+  messageSent(): void {
+    this.#messages++;
   }
 
   /** Returns a function to call at the reply. */
@@ -34,15 +43,21 @@ export class PageBytes {
     return () => void this.#uploading--;
   }
 
-  /** A request cannot be told from an upload that is a hundred times its size, so both are left out. */
-  withoutUploads(totals: Counters): Counters {
+  ofPage(totals: Counters): Counters {
     if (totals.pending !== undefined) return totals;
-    if (this.#last && this.#uploads > 0) {
-      const [rx, tx] = [Math.max(0, totals.rx - this.#last.rx), Math.max(0, totals.tx - this.#last.tx)];
-      this.#uploaded.tx += tx;
-      this.#uploaded.rx += Math.min(rx, Math.round(tx * ECHO_SHARE) + this.#uploads * ECHO_BYTES);
+    const last = this.#last ?? totals;
+    const flow = { rx: Math.max(0, totals.rx - last.rx), tx: Math.max(0, totals.tx - last.tx) };
+    if (this.#uploads > 0) {
+      // A request cannot be told from an upload that is a hundred times its size, so both are left out.
+      this.#own.tx += flow.tx;
+      this.#own.rx += Math.min(flow.rx, Math.round(flow.tx * ECHO_SHARE) + this.#uploads * ECHO_BYTES);
+    } else if (this.#last && this.#messages > 0) {
+      for (const way of ["rx", "tx"] as const) {
+        this.#message[way] = Math.min(this.#message[way], Math.floor(flow[way] / this.#messages));
+        this.#own[way] += this.#message[way] * this.#messages;
+      }
     }
-    [this.#last, this.#uploads] = [totals, this.#uploading];
-    return { rx: totals.rx - this.#uploaded.rx, tx: totals.tx - this.#uploaded.tx };
+    [this.#last, this.#uploads, this.#messages] = [totals, this.#uploading, 0];
+    return { rx: totals.rx - this.#own.rx, tx: totals.tx - this.#own.tx };
   }
 }

@@ -1,6 +1,6 @@
 // A TestDriver client's sandbox, as a screen to look at.
 
-import { spy } from "../record/spy.js";
+import { type Observer, spy } from "../record/spy.js";
 import { type Counters, type Screen, type Shot, oneEach } from "../screen.js";
 import { PageBytes, countersOf } from "./bytes.js";
 import { type Client, type Fields, fieldsOf } from "./client.js";
@@ -16,12 +16,12 @@ export const ownRequests = new WeakSet<object>();
 export class SandboxScreen implements Screen {
   readonly bytes = new PageBytes();
   readonly storage: Storage;
+  /** Whether the latest sample was ours. While the SDK takes its own, one more would show in them. */
+  #areCountersOurs = false;
 
   constructor(private readonly client: Client) {
     this.storage = new Storage(client);
-    spy(client.sandbox, "send", ([request]) =>
-      fieldsOf(request).type === "system.screenshot" ? this.bytes.screenshotAsked() : undefined,
-    );
+    spy(client.sandbox, "send", ([request]) => this.#onRequest(fieldsOf(request)));
   }
 
   /** The SDK logs each request that has to wait for its connection. */
@@ -34,19 +34,29 @@ export class SandboxScreen implements Screen {
   async screenshot(): Promise<Shot> {
     await this.storage.untilAllowed(AbortSignal.timeout(REQUEST_LIMIT_MS));
     const reply = await this.#ask("system.screenshot");
-    // From here to the next upload, all bytes are the page's.
-    if (this.bytes.countsUploads) this.network().catch(() => {});
     return { image: () => this.storage.imageOf(reply) };
   }
 
   async network(): Promise<Counters | undefined> {
     const totals = countersOf(await this.#ask("system.network"));
-    return totals && this.bytes.withoutUploads(totals);
+    return totals && this.bytes.ofPage(totals);
   }
 
   resolution(): [number, number] {
     const [width = 1366, height = 768] = String(this.client.resolution).match(/\d+/g)?.map(Number) ?? [];
     return [width, height];
+  }
+
+  #onRequest(request: Fields): ReturnType<Observer> {
+    this.bytes.messageSent();
+    if (request.type === "system.network") this.#areCountersOurs = ownRequests.has(request);
+    if (request.type !== "system.screenshot") return;
+    const uploaded = this.bytes.screenshotAsked();
+    return ({ error }) => {
+      uploaded();
+      // From this sample to the next upload, all bytes are the page's.
+      if (!error && this.#areCountersOurs && this.bytes.countsUploads) this.network().catch(() => {});
+    };
   }
 
   async #ask(type: string): Promise<unknown> {

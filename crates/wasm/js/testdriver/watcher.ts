@@ -137,7 +137,7 @@ export class Watcher {
     this.#pauseForNetworkCheck();
     return ({ value }) => {
       const totals = (this.#seen.network = countersOf(value));
-      if (totals) this.recorder.traffic(screenOf(this.client).bytes.withoutUploads(totals));
+      if (totals) this.recorder.traffic(screenOf(this.client).bytes.ofPage(totals));
     };
   }
 
@@ -152,7 +152,7 @@ export class Watcher {
         .catch(() => undefined);
       this.#shot = { t: recorder.time(), image };
       this.#calls.looked(this.#shot.t);
-      recorder.sampler.othersLooked();
+      recorder.sampler.othersLooked(image);
       recorder.write({ type: "frame", ...this.#shot, look: true });
     };
   }
