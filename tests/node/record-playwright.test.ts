@@ -10,7 +10,7 @@ import { chromiumOptions } from "../support/browsers.ts";
 import { installProject, runTool } from "../support/project.ts";
 import { sessionLines, sessionText, stillframeJson } from "../support/sessions.ts";
 import { startShop } from "../support/shop.ts";
-import { root } from "../support/stillframe.ts";
+import { root, startWithoutChromium } from "../support/stillframe.ts";
 
 const source = (name) => readFileSync(join(root, "tests/fixtures/playwright", name), "utf8");
 const files = { "shop.test.mjs": source("shop.test.mjs"), "pages.mjs": source("pages.mjs") };
@@ -206,10 +206,11 @@ describe.each([
   });
 });
 
-test("tells of failures, and not of one that is expected", () => {
+test("tells of failures, and not of one that is expected or caught", () => {
   const hints = run.output.match(/To see why it failed: .*/g).join("\n");
   expect(hints).toContain("second-try");
-  expect(hints).not.toContain("known-to-fail");
+  expect(hints).not.toMatch(/known-to-fail|closes-its-page/);
+  expect(sessionLines(recorded("closes its page")).at(-1)).toMatchObject({ passed: true });
 });
 
 test("records the size of a window that has no viewport", async () => {
@@ -225,4 +226,23 @@ test("records the size of a window that has no viewport", async () => {
   const { width, height } = Frame.decode(readFileSync(join(path, sessionLines(path, "frame").at(-1).image)));
   expect([sessionLines(path)[0].resolution, [width, height]]).toEqual([size, size]);
   expect(sessionLines(path, "resize")).toEqual([]);
+});
+
+test("thins the frames of lasting motion, and still brackets its end", async () => {
+  const [server, browser] = [await startWithoutChromium(), await chromium.launch(chromiumOptions)];
+  onTestFinished(() => browser.close().then(server.stop));
+  const page = await browser.newPage();
+  await page.goto(`${server.demo}?delay=300`);
+  await page.locator(".row").first().waitFor();
+  const { path } = record(page, { dir: join(project, "thinned"), live: false });
+  await page.waitForTimeout(600);
+  await page.click("#fade");
+  await page.waitForTimeout(3500);
+  const truth = await page.evaluate("demo.readyAt - demo.clickedAt");
+  await page.close();
+
+  expect(sessionLines(path, "frame").length).toBeLessThan(truth / 200 + 8);
+  expect(sessionLines(path, "gap").length).toBeGreaterThan(0);
+  const [{ readyAt }] = stillframeJson("replay", path).waits;
+  expect(Math.abs(readyAt - truth)).toBeLessThan(300);
 });

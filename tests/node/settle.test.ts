@@ -231,11 +231,10 @@ describe("on a page that goes away", () => {
     await page.goto(shop.origin);
     const quick = { steady: { quietMs: 100, giveUpMs: 100 } };
     for (let run = 0; run < RUNS * 25; run++) {
-      // Each change of site is a change of process, at another point of the first look.
-      const site = run % 2 ? shop.origin : shop.origin.replace("127.0.0.1", "localhost");
-      const leave = () => page.evaluate(`void setTimeout(() => (location = "${site}"), ${run % 25})`);
-      expect((await settlePage(page, leave, quick)).elapsed).toBeLessThan(15_000);
-      await page.waitForURL(site);
+      // Unlike a locator's, this click returns before the page has gone.
+      const { x, y } = await page.locator("#next").boundingBox();
+      const { elapsed } = await settlePage(page, () => page.mouse.click(x + 4, y + 4), quick);
+      expect(elapsed).toBeLessThan(15_000);
     }
   });
 

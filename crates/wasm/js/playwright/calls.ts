@@ -27,10 +27,7 @@ export class Calls {
   #count = 0;
 
   /** All share the clock, the secrets and the failures of `first`. */
-  constructor(
-    private readonly first: Recorder,
-    private readonly beforeInput: (page: Page) => void,
-  ) {}
+  constructor(private readonly first: Recorder) {}
 
   get isOver(): boolean {
     return this.#recorders.size === 0;
@@ -88,7 +85,6 @@ export class Calls {
       places: locationsOf(frames ?? []),
     });
     if (command) this.#unlanded.set(callId, { page, command });
-    if (command && page) this.beforeInput(page);
     // A background look must not straddle an input.
     const resumeSampling = command && page ? this.#recorders.get(page)?.sampler.hold() : undefined;
     return (reply) => {
@@ -127,5 +123,7 @@ export class Calls {
   #write(recorder: Recorder, line: Line): void {
     if (line.type === "action") recorder.action(line);
     else recorder.write(line);
+    // Only a look soon after a read can show that the screen had yet to change.
+    if (line.at !== undefined) recorder.sampler.stepped();
   }
 }

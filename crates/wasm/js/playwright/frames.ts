@@ -42,7 +42,11 @@ export class FrameStream {
     private readonly frameMs: number,
   ) {
     this.#resolution = screen.resolution();
-    const onRepaint = harmless((repaint: Repaint) => this.#onRepaint(repaint));
+    const onRepaint = harmless((repaint: Repaint) => {
+      this.#onRepaint(repaint);
+      // Last, so that no further frame is encoded for a stream that has just gone off.
+      devtools.send("Page.screencastFrameAck", { sessionId: repaint.sessionId }).catch(() => {});
+    });
     devtools.on("Page.screencastFrame", onRepaint);
     recorder.onStop.push(() => {
       this.#isStopped = true;
@@ -57,16 +61,13 @@ export class FrameStream {
     if (this.#isStopped || this.#pauses > 0) return;
     this.#switchOff();
     this.#restartedAt = performance.now();
+    // Should the screen turn out to differ, a repaint was dropped at some time since the last frame.
+    if (this.#newest.data) this.#offSince ??= this.#newest.at;
     const [maxWidth, maxHeight] = this.screen.resolution();
     // Chromium refuses in the middle of a navigation.
     await this.devtools
       .send("Page.startScreencast", { format: "png", maxWidth, maxHeight })
       .catch(() => this.#startIn(REFRESH_AFTER_MS));
-  }
-
-  /** So that what changed before an input is not taken for its effect. */
-  catchUp(): void {
-    if (this.#restartedAt < (this.#offSince ?? -Infinity)) void this.start();
   }
 
   /** For a screenshot, Playwright may resize the page, mask it and stop its animations. */
@@ -91,8 +92,7 @@ export class FrameStream {
     if (!this.#isStopped) this.#restart = setTimeout(() => void this.start(), ms).unref();
   }
 
-  #onRepaint({ data, metadata, sessionId }: Repaint): void {
-    this.devtools.send("Page.screencastFrameAck", { sessionId }).catch(() => {});
+  #onRepaint({ data, metadata }: Repaint): void {
     const at = fromUnixMs((metadata.timestamp ?? Infinity) * 1000);
     // One that was on its way when the stream went off is followed by a newer one anyway.
     if (this.#pauses > 0 || this.#restartedAt < (this.#offSince ?? -Infinity)) return;

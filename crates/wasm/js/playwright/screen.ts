@@ -60,17 +60,25 @@ export class PageScreen implements Screen {
 
   /** The first answer counts, as a busy page is only slow. */
   async #capture(devtools: DevTools): Promise<Uint8Array> {
-    let [timer, asks]: [NodeJS.Timeout | undefined, number] = [undefined, 0];
+    let asks = 0;
+    let ask = (): void => {};
     const answer = new Promise<{ data: string }>((resolve, reject) => {
-      const ask = (): void => {
+      ask = () => {
+        if (asks++ >= MOST_ASKS) return reject(new Error("Chromium sent no screenshot"));
         devtools
           .send("Page.captureScreenshot", { format: "png", optimizeForSpeed: true })
           .then(resolve, reject);
-        if (++asks < MOST_ASKS) timer = setTimeout(ask, ASK_AGAIN_MS);
       };
-      ask();
     });
-    return Buffer.from((await answer.finally(() => clearTimeout(timer))).data, "base64");
+    const timer = setInterval(ask, ASK_AGAIN_MS);
+    this.page.on("domcontentloaded", ask);
+    ask();
+    try {
+      return Buffer.from((await answer).data, "base64");
+    } finally {
+      clearInterval(timer);
+      this.page.off("domcontentloaded", ask);
+    }
   }
 }
 

@@ -5,6 +5,8 @@ import { InFlight } from "../core.js";
 import { harmless } from "../record/spy.js";
 import { type Counters, oneEach } from "../screen.js";
 
+const NOT_MODIFIED = 304;
+
 let ids = 0;
 export const idOf = oneEach<Request | Frame | Page, string>(() => String(++ids));
 
@@ -20,6 +22,7 @@ export class PageTraffic {
   /** Hears the totals at each change, and the requests that have ended since. */
   onChange: ((counters: Counters, ended: SeenRequest[]) => void) | undefined;
   readonly #inFlight: InFlight;
+  readonly #declaredBytes = new WeakMap<Request, number>();
   #expiry: NodeJS.Timeout | undefined;
   #rx = 0;
   #tx = 0;
@@ -70,14 +73,25 @@ export class PageTraffic {
   }
 
   #onResponse(response: Response): void {
-    const cacheControl = response.headers()["cache-control"] ?? "";
-    this.#inFlight.answered(performance.now(), idOf(response.request()), response.status(), cacheControl);
+    const [request, headers] = [response.request(), response.headers()];
+    this.#inFlight.answered(
+      performance.now(),
+      idOf(request),
+      response.status(),
+      headers["cache-control"] ?? "",
+    );
+    const length = Number(headers["content-length"] ?? (response.status() === NOT_MODIFIED ? 0 : NaN));
+    if (length >= 0) this.#declaredBytes.set(request, JSON.stringify(headers).length + length);
     this.#count(0, 0);
   }
 
   async #onEnd(request: Request): Promise<void> {
-    this.#inFlight.ended(performance.now(), idOf(request), request.failure()?.errorText);
-    this.#count(0, 0);
+    const error = request.failure()?.errorText;
+    this.#inFlight.ended(performance.now(), idOf(request), error);
+    const known = error === undefined ? this.#declaredBytes.get(request) : 0;
+    this.#count(known ?? 0, 0);
+    if (known !== undefined) return;
+    // Asking for each would cost as much as all else that is done with requests.
     const sizes = await request.sizes().catch(() => undefined);
     if (sizes) this.#count(Math.max(0, sizes.responseHeadersSize) + Math.max(0, sizes.responseBodySize), 0);
   }

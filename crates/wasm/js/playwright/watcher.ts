@@ -42,7 +42,7 @@ export class Watcher {
     private readonly page: Page,
     private readonly recorder: Recorder,
   ) {
-    this.#calls = new Calls(recorder, (acted) => this.#streams.get(acted)?.catchUp());
+    this.#calls = new Calls(recorder);
   }
 
   attach(): void {
@@ -110,7 +110,7 @@ export class Watcher {
           () => {},
         ),
     );
-    const stream = new FrameStream(devtools, screen, recorder, recorder.options.frameMs ?? 150);
+    const stream = new FrameStream(devtools, screen, recorder, recorder.options.frameMs ?? 200);
     this.#streams.set(page, stream);
     await Promise.all([hearing, stream.start()]);
   }

@@ -27,7 +27,7 @@ export interface RecordOptions {
   dir?: string;
   /** Milliseconds between background looks while the screen changes, or `false` for none. Default: 200. */
   sampleMs?: number | false;
-  /** For Playwright in Chromium: milliseconds between frames while the page keeps moving. Default: 150. */
+  /** For Playwright in Chromium: milliseconds between frames while the page keeps moving. Default: 200. */
   frameMs?: number;
   /** How long to go on after a failure, to see what the test did not wait for. Default: 3000. */
   afterFailureMs?: number;
@@ -91,7 +91,7 @@ export class Recorder implements Recording, WaitRecorder {
   #closing: Promise<void> | undefined;
   /** What the last line says. */
   #end: { t: number; ending: Ending } | undefined;
-  #hasToldOfFailure = false;
+  #isConcluded = false;
   readonly #closeHooks: (() => void)[] = [];
 
   constructor(
@@ -193,12 +193,14 @@ export class Recorder implements Recording, WaitRecorder {
     return this.#conclude(result && runResultOf(result), true);
   }
 
-  /** The test is over. A session that ended before it learns how. */
+  /** The test is over. A session that ended before it learns how, from the first to say. */
   async #conclude(given: RunResult | undefined, mayLinger: boolean): Promise<void> {
+    const isFirst = !this.#isConcluded;
+    this.#isConcluded ||= given?.outcome !== undefined;
     const amend = async (recorder: Recorder): Promise<void> => {
       await recorder.close(given, mayLinger);
       const [end, result] = [recorder.#end, given ?? this.test?.result() ?? {}];
-      if (!end || !result.outcome || result.outcome === end.ending.outcome) return;
+      if (!isFirst || !end || !result.outcome || result.outcome === end.ending.outcome) return;
       await recorder.#writeEnd(end.t, this.failures.ending(result, end.t));
     };
     await Promise.all([this, ...this.#followers].map(amend)).catch(complain);
@@ -228,8 +230,8 @@ export class Recorder implements Recording, WaitRecorder {
     this.#end = { t, ending };
     this.#writer.write({ type: "end", t, passed, outcome, error });
     await this.#writer.close();
-    if (this.leader || this.#hasToldOfFailure || !hasFailed(ending)) return;
-    this.#hasToldOfFailure = true;
+    // A runner has yet to say whether the last command's error was caught.
+    if (this.leader || !hasFailed(ending) || (this.test && !outcome)) return;
     const paths = [this, ...this.#followers].map(({ path }) => shellWord(fromWorkingFolder(path)));
     console.error(`To see why it failed: npx --no-install stillframe ${paths.join(" ")}`);
   }

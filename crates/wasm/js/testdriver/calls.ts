@@ -119,7 +119,8 @@ export class Calls {
   #write({ kind, command, t, description, places, retries, limitMs, lookedAt }: Call, outcome: Fields): void {
     if (!kind) return;
     const [location, ...callers] = places;
-    const label = description && this.recorder.scrub(description);
+    // A task may spell out a password that is never typed.
+    const label = kind === "group" ? undefined : description && this.recorder.scrub(description);
     const moment = kind === "other" ? { at: t, changes: true } : { at: retries ? undefined : lookedAt };
     this.recorder.write({
       type: "call",
