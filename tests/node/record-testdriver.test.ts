@@ -203,7 +203,8 @@ describe("on a hosted sandbox", () => {
   const screenshots = ({ runner }) => runner.requests.filter(({ type }) => type === "system.screenshot");
 
   test.each([
-    ["a sleep", {}, (client, act) => act().then(() => client.wait(1200))],
+    // A look can take a second to follow the click, and the screen must then be seen still for half of one.
+    ["a sleep", {}, (client, act) => act().then(() => client.wait(1900))],
     ["the SDK's wait", { redraw: true }, (_, act) => act()],
     ["settle", {}, (client, act) => settle(client, act)],
   ])("no correct step is called early after %s, and the screen never goes back", async (_, options, step) => {

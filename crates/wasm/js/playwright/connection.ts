@@ -56,7 +56,7 @@ export function onMessage(
 }
 
 function messageOf([owner, method, params, ...rest]: unknown[]): Message {
-  // Until 1.52, the details came one by one.
+  // In older versions, the details come one by one.
   const [first, frames, stepId] = rest;
   const details = (
     typeof first === "object" ? first : { title: first, frames, stepId, internal: !first }
