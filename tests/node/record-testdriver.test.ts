@@ -208,9 +208,16 @@ describe("on a hosted sandbox", () => {
     ["the SDK's wait", { redraw: true }, (_, act) => act()],
     ["settle", {}, (client, act) => settle(client, act)],
   ])("no correct step is called early after %s, and the screen never goes back", async (_, options, step) => {
-    const { testdriver, path } = await hosted(options);
+    const uploads = await startUploads(API_KEY);
+    onTestFinished(() => uploads.close());
+    const testdriver = await new StandInClient({ apiKey: API_KEY, uploads, ...options }).connect(
+      stillframe.sandbox,
+      "delay=300",
+    );
     await testdriver.page.evaluate(`document.body.innerHTML = "<h1 style='font-size: 600px'>0</h1>";
       onclick = () => void document.body.firstChild.textContent++`);
+    await sleep(300);
+    const { path } = record(testdriver);
     await sleep(1500);
     for (let click = 0; click < 5; click++) {
       // Each meets the background looks at another point of their round.
@@ -225,7 +232,7 @@ describe("on a hosted sandbox", () => {
     const screens = frames.map(({ image }) => image).filter((image, at, all) => image !== all[at - 1]);
     expect(screens).toEqual([...new Set(screens)]);
     const { waits } = stillframeJson("check", path, "--max-early", "any").sessions[0];
-    expect(waits.map(({ verdict }) => verdict).join()).toMatch(/^((ok|slow),?){5}$/);
+    expect(waits.map(({ verdict }) => verdict).join(), JSON.stringify(waits)).toMatch(/^((ok|slow),?){5}$/);
   });
 
   test("looks less and less at a resting screen, and counts no upload as the page's traffic", async () => {

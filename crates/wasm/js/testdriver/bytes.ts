@@ -22,6 +22,9 @@ export class PageBytes {
   /** Since the last sample: how many uploads have been under way, and how many messages were sent. */
   #uploads = 0;
   #messages = 0;
+  /** In all, and how many of them a sample has covered. */
+  #sent = 0;
+  #covered = 0;
   #last: Counters | undefined;
   /** The least that a message has been seen to take. */
   readonly #message = { rx: LARGEST_MESSAGE, tx: LARGEST_MESSAGE };
@@ -32,8 +35,13 @@ export class PageBytes {
     return this.#last !== undefined;
   }
 
-  messageSent(): void {
-    this.#messages++;
+  /** For a sample, call the result at its reply. It covers the messages before it, and none sent since. */
+  messageSent(): () => void {
+    const number = ++this.#sent;
+    return () => {
+      this.#messages += Math.max(0, number - this.#covered);
+      this.#covered = Math.max(this.#covered, number);
+    };
   }
 
   /** Returns a function to call at the reply. */

@@ -48,8 +48,11 @@ export class SandboxScreen implements Screen {
   }
 
   #onRequest(request: Fields): ReturnType<Observer> {
-    this.bytes.messageSent();
-    if (request.type === "system.network") this.#areCountersOurs = ownRequests.has(request);
+    const sampled = this.bytes.messageSent();
+    if (request.type === "system.network") {
+      this.#areCountersOurs = ownRequests.has(request);
+      return sampled;
+    }
     if (request.type !== "system.screenshot") return;
     const uploaded = this.bytes.screenshotAsked();
     return ({ error }) => {
