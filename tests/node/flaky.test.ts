@@ -46,10 +46,17 @@ test(
       { label: "the spinner button", cause: { message: expect.stringContaining("spinner") } },
     ]);
 
-    const { code } = stillframeJson("tune", dir).code.find(({ needsWaiter }) => needsWaiter);
+    const checked = stillframeJson("check", dir).sessions;
+    expect(checked.map(({ flagged }) => flagged)).toEqual(checked.map(({ passed }) => !passed));
+    const { failure } = checked.find(({ passed }) => !passed);
+    expect(failure.summary).toMatch(/^The wait after `click the spinner button` .* too soon/);
+
     const ownLine = 'await testdriver.find("the spinner button").click();';
-    const fix = code.split("\n\n").find((part) => part.includes("the spinner button"));
-    const fixed = await run(SLOW_MS, (testdriver) => runPasted(fix, { settle, testdriver }, ownLine));
-    expect(fixed).toMatchObject({ passed: true });
+    const { code } = stillframeJson("tune", dir).code.find(({ needsWaiter }) => needsWaiter);
+    const wrapped = code.split("\n\n").find((part) => part.includes("the spinner button"));
+    for (const fix of [`${ownLine}\n${failure.fix.code}`, wrapped]) {
+      const fixed = await run(SLOW_MS, (testdriver) => runPasted(fix, { settle, testdriver }, ownLine));
+      expect(stillframeJson("check", fixed.path)).toMatchObject({ passed: true, sessions: [{ passed: true }] });
+    }
   },
 );

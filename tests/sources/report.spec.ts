@@ -15,7 +15,7 @@ test("the HTML report works from a file, and labels stay text", async ({ page },
     writeFileSync(lines, readFileSync(lines, "utf8").replace('"Customers link"', JSON.stringify(label)));
   }
   const args = ["check", "run-1", "run-2", join(corpus, "waits/checkbox-tick"), "--html", "report.html"];
-  expect(spawnSync(program, args, { cwd: info.outputDir }).status).toBe(1);
+  expect(spawnSync(program, [...args, "--max-early", "0"], { cwd: info.outputDir }).status).toBe(1);
 
   const address = pathToFileURL(info.outputPath("report.html")).href;
   const requests: string[] = [];

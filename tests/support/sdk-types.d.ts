@@ -25,6 +25,7 @@ interface Client {
   click(options: { x: number; y: number }): Promise<void>;
   type(text: string, options?: { delay?: number; secret?: boolean }): Promise<void>;
   scroll(direction?: "up" | "down", options?: { amount?: number }): Promise<void>;
+  waitForImage(description: string, timeout?: number): Promise<void>;
   wait(ms?: number): Promise<void>;
   getEmitter(): unknown;
 }

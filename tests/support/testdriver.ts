@@ -173,6 +173,10 @@ export class StandInClient {
     throw new Error(`Timed out waiting for "${text}"`);
   }
 
+  async waitForImage(description: string, timeout = 10_000): Promise<void> {
+    await this.waitForText(description, timeout);
+  }
+
   async wait(ms: number): Promise<void> {
     await sleep(ms);
   }

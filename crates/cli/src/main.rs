@@ -9,11 +9,12 @@ mod recordings;
 mod report;
 mod sandbox;
 mod server;
+mod source;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{Exit, check, convert, diff, lookup, replay, serve, tune};
+use commands::{Exit, check, convert, diff, lookup, replay, serve, slow, tune};
 
 /// Shows why a screenshot-driven UI test waited wrongly, or hit the wrong cache entry.
 ///
@@ -40,8 +41,10 @@ enum Command {
     Match(lookup::Args),
     /// Search for the wait settings that suit your recordings
     Tune(tune::Args),
-    /// Judge many recordings, and write reports for CI
+    /// Say why tests failed, how to mend them and what could fail next, with reports for CI
     Check(check::Args),
+    /// Run a Playwright test with one request held back, to prove a race or its fix
+    Slow(slow::Args),
     /// Write any recording as a session
     Convert(convert::Args),
 }
@@ -55,6 +58,7 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
         Some(Command::Match(args)) => lookup::run(args),
         Some(Command::Tune(args)) => tune::run(args),
         Some(Command::Check(args)) => check::run(args),
+        Some(Command::Slow(args)) => slow::run(args),
         Some(Command::Convert(args)) => convert::run(args),
     }
 }

@@ -10,6 +10,7 @@
 //! | [`rule`] | When does a wait end, from what it has seen so far? |
 //! | [`ready`] | When was the screen ready, in hindsight? |
 //! | [`diagnose`] | Did the wait end in time, and why not? |
+//! | [`races`] | Did it matter? Why did the run fail, and what mends it? |
 //! | [`tune`], [`runs`] | Which settings do better? How did a step fare in other runs? |
 //! | [`cache`] | Would a lookup hit, and is the hit to be trusted? |
 //! | [`text`] | How is all that said? The other stages return only data. |
@@ -21,6 +22,7 @@ pub mod json;
 pub mod measure;
 pub mod options;
 pub mod overrides;
+pub mod races;
 pub mod ready;
 pub mod rule;
 pub mod runs;

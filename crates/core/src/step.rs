@@ -10,6 +10,7 @@ use crate::timeline::Timeline;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct StepId {
     /// Empty where the recording names no test, and the location has to do.
+    #[serde(default)]
     pub test: String,
     pub command: String,
     pub label: Option<String>,
@@ -20,13 +21,9 @@ pub struct StepId {
 impl StepId {
     pub fn of(timeline: &Timeline, step: usize) -> Self {
         let action = &timeline.actions[step];
-        let test = match (&timeline.test, &action.location) {
-            (Some(test), _) if test.file.is_empty() => test.name.clone(),
-            (Some(test), _) => format!("{} › {}", test.file, test.name),
-            (None, Some(_)) => String::new(),
-            (None, None) => timeline.name.clone(),
-        };
         let (label, location) = (action.label.clone(), action.location.clone());
+        let is_placed = timeline.test.is_none() && location.is_some();
+        let test = if is_placed { String::new() } else { test_name(timeline) };
         Self { test, command: action.command.clone(), label, location }
     }
 
@@ -57,7 +54,16 @@ impl StepId {
     }
 }
 
-pub(crate) fn file_and_line(location: &str) -> (&str, Option<u32>) {
+/// Such as "cart.spec.ts › pays", else the recording's own name.
+pub fn test_name(timeline: &Timeline) -> String {
+    match &timeline.test {
+        Some(test) if test.file.is_empty() => test.name.clone(),
+        Some(test) => format!("{} › {}", test.file, test.name),
+        None => timeline.name.clone(),
+    }
+}
+
+pub fn file_and_line(location: &str) -> (&str, Option<u32>) {
     let parts = location.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
     parts.map_or((location, None), |(file, line)| (file, Some(line)))
 }

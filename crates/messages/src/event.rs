@@ -5,7 +5,7 @@ use stillframe_core::{
     cache::{Advice, LookupReport, Measurement},
     diagnose::StepReport,
     geometry::{Rect, Size},
-    text::code::Snippet,
+    races::Findings,
     timeline::{Failure, ImageId, Resize, Warning},
 };
 use stillframe_session::Page;
@@ -59,8 +59,7 @@ pub enum Update {
     Lookups(Vec<LookupReport>, Vec<Key>, Box<Advice>),
     /// When bursts of change began, where the session has no steps there.
     Bursts(Vec<f64>),
-    /// The settings as code to paste.
-    Code(Vec<Snippet>),
+    Findings(Box<Findings>),
     JobResult(Box<JobResult>),
 }
 
@@ -149,6 +148,7 @@ pub enum Task {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
+    pub is_playwright: bool,
     pub resolution: Size,
     pub resizes: Vec<Resize>,
     pub warnings: Vec<Warning>,

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stillframe_core::{
     runs::{Odds, RankedStep, RunComparison},
+    text::code::Snippet,
     tune::{Fragility, Tuning},
 };
 
@@ -13,6 +14,8 @@ pub enum JobResult {
     Fragility(usize, Fragility),
     Odds(usize, Option<Odds>),
     Tuning(Box<Tuning>),
+    /// Each with the address of its crop, as `data:`.
+    Code(Vec<(Snippet, Option<String>)>),
     /// With the sessions that its runs are numbered by.
     Ranking(Vec<Key>, Vec<RankedStep>),
     Comparison(Comparison),

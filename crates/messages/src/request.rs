@@ -124,7 +124,12 @@ pub enum Overlay {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Job {
     Fragility,
-    Tune { sessions: Vec<Key>, settings: Box<Settings> },
+    Tune {
+        sessions: Vec<Key>,
+        settings: Box<Settings>,
+    },
+    /// The fixes and the settings as code, for these sessions.
+    Code(Vec<Key>),
     Ranking,
     Compare(Key),
 }

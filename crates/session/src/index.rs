@@ -69,6 +69,7 @@ impl Index {
                 timeline.test.clone_from(&header.test);
                 timeline.runner.clone_from(&header.runner);
                 timeline.attempt = header.attempt;
+                timeline.page = header.page;
             }
             &Record::Frame(record::Frame { t, ref image, ref source, lossy, look }) => {
                 let source = source.as_deref().map_or(0, |name| self.source_number(name));

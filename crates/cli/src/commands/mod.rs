@@ -8,6 +8,7 @@ pub mod lookup;
 pub mod replay;
 pub mod sandbox;
 pub mod serve;
+pub mod slow;
 pub mod tune;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

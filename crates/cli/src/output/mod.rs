@@ -7,5 +7,5 @@ mod terminal;
 pub use self::{
     files::{is_special, save, save_folder},
     json::{WordedCause, WordedRisk, print_json},
-    terminal::{log, paragraph, plain, print, program_name},
+    terminal::{code_block, log, paragraph, plain, plain_code, print, program_name},
 };

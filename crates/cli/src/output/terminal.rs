@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use textwrap::{WordSeparator, WordSplitter};
 
 const WIDTH: usize = 100;
 
@@ -17,7 +18,21 @@ pub fn plain(text: &str) -> String {
 
 pub fn paragraph(out: &mut dyn Write, indent: &str, text: &str) -> io::Result<()> {
     let options = textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent);
+    // A path or a `file:line` that is split cannot be clicked or searched for.
+    let options = (options.break_words(false).word_separator(WordSeparator::AsciiSpace))
+        .word_splitter(WordSplitter::NoHyphenation);
     writeln!(out, "{}", textwrap::fill(&plain(text), options))
+}
+
+/// Lines stay whole, and keep their tabs.
+pub fn code_block(out: &mut dyn Write, indent: &str, code: &str) -> io::Result<()> {
+    code.lines().try_for_each(|line| {
+        writeln!(out, "{}", format!("{indent}{}", plain_code(line)).trim_end())
+    })
+}
+
+pub fn plain_code(line: &str) -> String {
+    line.split('\t').map(plain).collect::<Vec<_>>().join("\t")
 }
 
 /// What the user types to run this program. The npm package's launcher says that it is `npx`.

@@ -1,12 +1,12 @@
-//! JUnit XML: a suite for each recording, and a case for each wait and lookup.
+//! JUnit XML: a suite for each recording, and a case for its failure and each race, wait and lookup.
 
 use std::{io::Write, time::Duration};
 
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Report, kind_of, limits::Kind};
-use crate::output::plain;
+use super::{Report, kind_of, limits::Kind, results::FindingKind};
+use crate::output::{plain, plain_code};
 
 /// A finding fails its case only where its kind is over the limit, so the XML agrees with the exit
 /// code.
@@ -14,26 +14,53 @@ pub fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
     let mut xml = quick_junit::Report::new("stillframe check");
     for session in &report.results.sessions {
         let mut suite = TestSuite::new(text(&session.path));
+        for finding in session.findings() {
+            let (name, kind) = match finding.kind {
+                FindingKind::Latent => (
+                    format!(
+                        "latent race after {}",
+                        finding.race.as_ref().map(|it| it.action.id.title()).unwrap_or_default()
+                    ),
+                    Kind::Latent,
+                ),
+                _ => ("why it failed".into(), Kind::Races),
+            };
+            let fails = finding.counts() && report.is_over(kind);
+            let failure = fails.then_some((NonSuccessKind::Failure, finding.kind.name()));
+            let fix = finding
+                .fix
+                .iter()
+                .flat_map(|fix| [&fix.note, fix.diff.as_ref().unwrap_or(&fix.code)]);
+            let commands = finding.prove.iter().chain([&finding.open]).map(|it| plain(it));
+            let details: Vec<_> = fix.cloned().chain(commands).collect();
+            suite.add_test_case(case(
+                &session.name,
+                &name,
+                failure,
+                &finding.summary,
+                &details.join("\n"),
+            ));
+        }
         for wait in &session.waits {
             let judged = &wait.judged;
             let name = format!("step {}: {}", wait.step, judged.id.title());
             let fails = judged.is_finding() && report.is_over(kind_of(judged.verdict));
             let message = format!("{}: {}", wait.verdict(), wait.explanation());
             let failure = fails.then_some((NonSuccessKind::Failure, judged.verdict.name()));
-            let mut case = case(&session.name, &name, failure, &message, &wait.open);
+            let mut case = case(&session.name, &name, failure, &message, &plain(&wait.open));
             case.set_time(Duration::from_millis(wait.ended_at as u64));
             suite.add_test_case(case);
         }
         for (number, lookup) in (1..).zip(&session.lookups) {
             let name = format!("lookup {number}: {}", lookup.title());
-            let fails = lookup.risky && report.is_over(Kind::Risky);
+            let fails = lookup.counts() && report.is_over(Kind::Risky);
             let failure = fails.then_some((NonSuccessKind::Failure, "risky-hit"));
             suite.add_test_case(case(
                 &session.name,
                 &name,
                 failure,
                 &lookup.explanation(),
-                &lookup.open,
+                &plain(&lookup.open),
             ));
         }
         if !session.warnings.is_empty() {
@@ -64,9 +91,10 @@ fn case(
     name: &str,
     failure: Option<(NonSuccessKind, &str)>,
     message: &str,
-    open: &str,
+    more: &str,
 ) -> TestCase {
-    let details = format!("{}\n{}", text(message), text(open));
+    let details =
+        [message].into_iter().chain(more.lines()).map(text).collect::<Vec<_>>().join("\n");
     let mut case = TestCase::new(text(name), TestCaseStatus::success());
     case.set_classname(text(class));
     match failure {
@@ -81,5 +109,5 @@ fn case(
 
 /// XML has no way to write these two, even escaped.
 fn text(raw: &str) -> String {
-    plain(raw).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+    plain_code(raw).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

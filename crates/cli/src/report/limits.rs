@@ -10,14 +10,20 @@ use super::{results::Results, totals::Totals};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits (a count, a share such as 5%, or `any`)")]
 pub struct Limits {
-    /// Waits that ended before the screen was ready
+    /// Runs that failed because a step ran too soon
     #[arg(long, value_name = "LIMIT", default_value = "0")]
+    max_races: Limit,
+    /// Steps of other runs that do not retry, and used something that was still changing
+    #[arg(long, value_name = "LIMIT", default_value = "0")]
+    max_latent: Limit,
+    /// Waits that ended before the screen was ready, harmless or not
+    #[arg(long, value_name = "LIMIT", default_value = "any")]
     max_early: Limit,
     /// Waits that timed out
-    #[arg(long, value_name = "LIMIT", default_value = "0")]
+    #[arg(long, value_name = "LIMIT", default_value = "any")]
     max_timeouts: Limit,
     /// Waits that ended long after the screen was ready
-    #[arg(long, value_name = "LIMIT", default_value = "0")]
+    #[arg(long, value_name = "LIMIT", default_value = "any")]
     max_slow: Limit,
     /// Cache hits that may be wrong
     #[arg(long, value_name = "LIMIT", default_value = "0")]
@@ -36,6 +42,8 @@ enum Limit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
+    Races,
+    Latent,
     Early,
     Timeouts,
     Slow,
@@ -79,7 +87,24 @@ impl Limits {
     pub fn breaches(&self, totals: &Totals, results: &Results) -> Vec<Breach> {
         let (waits, hits) = ((totals.waits, "wait"), (totals.hits, "cache hit"));
         let files = (totals.sessions + totals.unreadable, "file");
+        let steps = results.sessions.iter().map(|session| session.waits.len()).sum();
         let checks = [
+            (
+                Kind::Races,
+                "races",
+                self.max_races,
+                totals.races,
+                (totals.runs, "run"),
+                "failed by a race",
+            ),
+            (
+                Kind::Latent,
+                "latent",
+                self.max_latent,
+                totals.latent,
+                (steps, "input"),
+                "had a latent race",
+            ),
             (Kind::Early, "early", self.max_early, totals.early, waits, "ended early"),
             (Kind::Timeouts, "timeouts", self.max_timeouts, totals.timed_out, waits, "timed out"),
             (Kind::Slow, "slow", self.max_slow, totals.slow, waits, "ended late"),

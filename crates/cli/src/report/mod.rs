@@ -1,10 +1,12 @@
 //! What `stillframe check` found, and the forms in which it is written.
 
+pub mod diffs;
 pub mod html;
 pub mod junit;
 pub mod limits;
 pub mod markdown;
 pub mod results;
+mod tests;
 pub mod text;
 mod totals;
 
@@ -18,8 +20,10 @@ use stillframe_core::{
 };
 
 use self::{
+    diffs::Diffs,
     limits::{Breach, Kind, Limits},
     results::{CheckedLookup, CheckedSession, CheckedWait, Results},
+    tests::Tests,
     totals::Totals,
 };
 
@@ -27,13 +31,21 @@ use self::{
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report<'a> {
-    format: &'static str,
+    pub format: &'static str,
     pub passed: bool,
     pub totals: Totals,
     pub breaches: Vec<Breach>,
+    #[serde(serialize_with = "list_tests")]
+    pub tests: Tests<'a>,
     pub ranking: Vec<RankedStep>,
+    #[serde(skip)]
+    pub diffs: Diffs,
     #[serde(flatten)]
     pub results: &'a Results,
+}
+
+fn list_tests<S: serde::Serializer>(tests: &Tests, serializer: S) -> Result<S::Ok, S::Error> {
+    tests.all.serialize(serializer)
 }
 
 impl<'a> Report<'a> {
@@ -41,14 +53,17 @@ impl<'a> Report<'a> {
         let verdicts =
             |session: &'a CheckedSession| session.waits.iter().map(|wait| &wait.judged).collect();
         let ranking = rank(&results.sessions.iter().map(verdicts).collect::<Vec<_>>());
-        let totals = Totals::of(results, &ranking);
+        let tests = Tests::of(results);
+        let totals = Totals::of(results, &ranking, &tests);
         let breaches = limits.breaches(&totals, results);
         Self {
             format: results::FORMAT,
             passed: breaches.is_empty(),
             totals,
             breaches,
+            tests,
             ranking,
+            diffs: Diffs::default(),
             results,
         }
     }
@@ -60,6 +75,26 @@ impl<'a> Report<'a> {
     /// In the order of the ranking.
     pub fn steps_with_findings(&self) -> impl Iterator<Item = &RankedStep> {
         self.ranking.iter().filter(|step| step.findings() > 0)
+    }
+
+    /// Those at which a wait of the SDK's or of `settle` ran on, the most wasteful first.
+    pub fn wasteful_steps(&self) -> Vec<&RankedStep> {
+        let has_wait = |step: &&RankedStep| {
+            self.findings_of(step).iter().any(|(_, wait)| wait.complete.is_some())
+        };
+        let is_over = |step: &&RankedStep| step.slow > 0 && self.is_over(Kind::Slow);
+        let late = self.steps_with_findings().filter(|step| step.early == 0);
+        late.filter(|step| has_wait(step) || is_over(step)).collect()
+    }
+
+    /// Those that are over a limit, or whose run does not say whether they did harm.
+    pub fn early_steps(&self) -> Vec<&RankedStep> {
+        let is_over = |step: &RankedStep| {
+            self.findings_of(step).iter().any(|(session, wait)| {
+                session.passed.is_none() || self.is_over(kind_of(wait.judged.verdict))
+            })
+        };
+        self.steps_with_findings().filter(|step| step.early > 0 && is_over(step)).collect()
     }
 
     /// The worst first.
@@ -75,7 +110,7 @@ impl<'a> Report<'a> {
             session
                 .lookups
                 .iter()
-                .filter(|lookup| lookup.risky)
+                .filter(|lookup| lookup.counts())
                 .map(move |lookup| (session, lookup))
         })
     }
@@ -99,6 +134,22 @@ impl<'a> Report<'a> {
             others => format!("{} and {}: {text}", paths[0], count(others, "other")),
         };
         notes.into_iter().map(note).collect()
+    }
+
+    /// Such as "17 tests: 2 failed, 9 flaky. 14 runs failed by a race". `None` where no run says
+    /// how it ended, and none has a race.
+    pub fn outcome(&self) -> Option<String> {
+        let totals = &self.totals;
+        let ends = counts(&[(totals.failed, "failed"), (totals.flaky, "flaky")], "").join(", ");
+        let passed = self.tests.all.iter().any(|test| test.passed > 0);
+        let ends = if ends.is_empty() && passed { "none failed".into() } else { ends };
+        let parts = [
+            (!ends.is_empty()).then(|| format!("{}: {ends}", count(totals.tests, "test"))),
+            (totals.races > 0).then(|| format!("{} failed by a race", count(totals.races, "run"))),
+            (totals.latent > 0).then(|| count(totals.latent, "latent race")),
+            (totals.accepted > 0).then(|| count(totals.accepted, "accepted finding")),
+        ];
+        parts.into_iter().flatten().reduce(|all, part| format!("{all}; {part}"))
     }
 
     /// Such as "18 recordings, 40 waits (6 early, 2 slow), 3 lookups (1 risky hit)".

@@ -11,8 +11,10 @@ use serde::{Deserialize, Serialize};
 use stillframe_core::{
     cache::{CacheResult, Command, Miss, MissKind, Strategy},
     geometry::{Rect, Size},
+    races::{Certainty, IdleSleep, Race, Story},
     rule::Complete,
     runs::StepVerdict,
+    text::command_line,
     timeline::ImageId,
 };
 use stillframe_session::{Found, limits};
@@ -20,7 +22,7 @@ use stillframe_session::{Found, limits};
 use crate::output::{WordedCause, WordedRisk, program_name};
 
 /// Marks the JSON of a report.
-pub(super) const FORMAT: &str = "stillframe-check-1";
+pub(super) const FORMAT: &str = "stillframe-check-2";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,11 +50,83 @@ pub struct CheckedSession {
     pub name: String,
     /// Whether its test did, where the recording says.
     pub passed: Option<bool>,
+    /// It has a finding that counts against the default limits.
+    pub flagged: bool,
+    pub failure: Option<Finding>,
+    pub latent: Vec<Finding>,
+    #[serde(skip)]
+    pub sleeps: Vec<IdleSleep>,
     pub frames: usize,
     pub duration_ms: f64,
     pub waits: Vec<CheckedWait>,
     pub lookups: Vec<CheckedLookup>,
     pub warnings: Vec<String>,
+    /// What its findings are worked out from, here and again when shards are merged. The page that
+    /// opens by default comes first.
+    pub stories: Vec<Story>,
+}
+
+/// Why a run failed, or a race that it got away with.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Finding {
+    pub kind: FindingKind,
+    /// Timing explains it.
+    pub explained: bool,
+    pub certainty: Option<Certainty>,
+    /// The `file:line` whose effect was not awaited, and that of the step which ran too soon.
+    pub action: Option<String>,
+    pub reader: Option<String>,
+    /// The slow request's path.
+    pub request: Option<String>,
+    pub summary: String,
+    /// Equal for the same finding in other runs, and its line in the file of accepted findings.
+    pub id: String,
+    pub accepted: bool,
+    pub fix: Option<WordedFix>,
+    /// The commands that make it happen every time, and that open it in the inspector.
+    pub prove: Option<String>,
+    pub open: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub key_frames: Vec<KeyFrame>,
+    #[serde(skip)]
+    pub race: Option<Race>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    Race,
+    Latent,
+    NotTiming,
+    #[default]
+    Unknown,
+}
+
+impl FindingKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Race => "race",
+            Self::Latent => "latent",
+            Self::NotTiming => "not timing",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WordedFix {
+    pub note: String,
+    pub code: String,
+    /// In place of the code, with its own note.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+}
+
+impl Finding {
+    pub fn counts(&self) -> bool {
+        self.explained && !self.accepted
+    }
 }
 
 /// Times other than `t` count from the action.
@@ -93,6 +167,8 @@ pub struct CheckedLookup {
     pub risks: Vec<WordedRisk>,
     /// It has risks, and the server did not report a miss.
     pub risky: bool,
+    #[serde(skip_deserializing)]
+    pub accepted: bool,
     pub reported: Option<CacheResult>,
     pub open: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -113,11 +189,13 @@ pub struct KeyFrame {
     pub origin: Option<Origin>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Origin {
     pub session: usize,
     pub page: Option<usize>,
     pub image: ImageId,
+    /// Where only this part of a screen of this size is wanted.
+    pub crop: Option<(Rect, Size)>,
 }
 
 impl CheckedWait {
@@ -142,6 +220,10 @@ impl CheckedLookup {
         self.miss.is_none_or(|miss| !matches!(miss.kind, MissKind::Unknown | MissKind::CacheOff))
     }
 
+    pub fn counts(&self) -> bool {
+        self.risky && !self.accepted
+    }
+
     pub fn title(&self) -> String {
         format!("{} {}", self.command.name(), self.description)
     }
@@ -153,6 +235,24 @@ impl CheckedLookup {
 }
 
 impl CheckedSession {
+    pub fn test(&self) -> &str {
+        self.stories.first().map_or(&self.name, |story| &story.name)
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.failure.iter().chain(&self.latent)
+    }
+
+    pub fn key_frames_mut(&mut self) -> impl Iterator<Item = &mut KeyFrame> {
+        let of_findings =
+            self.failure.iter_mut().chain(&mut self.latent).map(|it| &mut it.key_frames);
+        let of_waits = self.waits.iter_mut().map(|wait| &mut wait.key_frames);
+        of_findings
+            .chain(of_waits)
+            .chain(self.lookups.iter_mut().map(|it| &mut it.key_frames))
+            .flatten()
+    }
+
     /// Equal for two checks of one recording, wherever it was moved in between. Two runs of a test
     /// never agree in all these times.
     fn fingerprint(&self) -> String {
@@ -176,7 +276,10 @@ impl Results {
             ensure!(!text.trim().is_empty(), "the file is empty");
             let Marked { format } = serde_json::from_str(text)?;
             ensure!(format == FORMAT, "its format is {format}, and this Stillframe reads {FORMAT}");
-            Ok(serde_json::from_str(text)?)
+            let shard: Self = serde_json::from_str(text)?;
+            let mut stories = shard.sessions.iter().flat_map(|session| &session.stories);
+            ensure!(stories.all(Story::is_whole), "it names a step that it does not have");
+            Ok(shard)
         };
         read().with_context(|| {
             format!(
@@ -200,19 +303,22 @@ impl Results {
     }
 }
 
-/// A command to paste into a shell. Quoting keeps a strange name from being run.
+/// A command of this program's, to paste into a shell.
+pub fn own_command(arguments: &[String]) -> String {
+    command_line(program_name(), arguments, cfg!(windows))
+}
+
 pub fn open_command(paths: &[&str], options: &str) -> String {
     let word = |path: &&str| {
         // Else it could be taken for an option or a command.
         let is_ambiguous = path.starts_with('-') || !path.contains(['/', '\\', '.']);
-        let path = format!("{}{path}", if is_ambiguous { "./" } else { "" });
-        let is_plain =
-            |c: char| c.is_alphanumeric() || "_-./:@+,".contains(c) || cfg!(windows) && c == '\\';
-        match path.chars().all(is_plain) {
-            true => path,
-            false if cfg!(windows) => format!("'{}'", path.replace('\'', "''")),
-            false => format!("'{}'", path.replace('\'', r"'\''")),
-        }
+        format!("{}{path}", if is_ambiguous { "./" } else { "" })
     };
-    format!("{} {} {options}", program_name(), paths.iter().map(word).collect::<Vec<_>>().join(" "))
+    own_command(
+        &paths
+            .iter()
+            .map(word)
+            .chain(options.split_whitespace().map(Into::into))
+            .collect::<Vec<_>>(),
+    )
 }

@@ -26,7 +26,8 @@ fn column(rows: &Value, field: &str) -> Value {
 #[test]
 fn ranks_steps_across_runs_and_exits_by_the_limits() {
     let top = suite();
-    let found = check(top.path(), "a b a/1 --json");
+    assert_eq!(check(top.path(), "a b").code, 0);
+    let found = check(top.path(), "a b a/1 --json --max-early 0");
     let report = found.json();
     assert_eq!(found.code, 1);
     assert_eq!(
@@ -84,7 +85,7 @@ fn a_what_if_fails_nothing_where_the_test_did_not_wait() {
         (column(waits, "whatIf"), column(waits, "counts")),
         (json!([false, true]), json!([true, false]))
     );
-    assert_eq!(check(top.path(), "patient --what-if").code, 1);
+    assert_eq!(check(top.path(), "patient --what-if --max-early 0").code, 1);
 
     copy("static-skeleton", top.path().join("hasty"), |text| {
         let find = json!({"type": "lookup", "t": 2500, "command": "find", "description": "a row"});
@@ -110,7 +111,7 @@ fn names_bad_files_and_goes_on() {
         "{found:?}"
     );
     assert_eq!(found.json()["skipped"].as_array().unwrap().len(), 1);
-    assert_eq!(check(top.path(), "b --max-unreadable 1").code, 1);
+    assert_eq!(check(top.path(), "b --max-unreadable 1").code, 0);
     let video = check(top.path(), "b/video.webm --max-unreadable any");
     assert!(video.code == 2 && video.stderr.contains("Open it in the inspector"), "{video:?}");
 }
@@ -133,9 +134,9 @@ fn shards_merge_into_the_report_of_one_run() {
     for shard in ["a", "b"] {
         check(top.path(), &format!("{shard} --json-file shards/{shard}/results.json"));
     }
-    let whole = check(top.path(), "a b --html whole.html --json");
+    let whole = check(top.path(), "a b --html whole.html --json --max-early 0");
     ["a", "b"].iter().try_for_each(|shard| fs::remove_dir_all(top.path().join(shard))).unwrap();
-    let merged = check(top.path(), "shards --html merged.html --json");
+    let merged = check(top.path(), "shards --html merged.html --json --max-early 0");
     assert_eq!((merged.code, merged.json()), (1, whole.json()));
     let [whole, merged] = ["whole.html", "merged.html"]
         .map(|name| fs::read_to_string(top.path().join(name)).unwrap());
@@ -193,7 +194,7 @@ fn labels_and_paths_stay_text() {
     copy("static-skeleton", top.path().join("it's $(x)"), |text| {
         text.replace("\"Customers link\"", &label)
     });
-    let found = check(top.path(), ". --html h --junit j --markdown m");
+    let found = check(top.path(), ". --html h --junit j --markdown m --max-early 0");
     let [html, junit, markdown] =
         ["h", "j", "m"].map(|name| fs::read_to_string(top.path().join(name)).unwrap());
     for text in [&found.stdout, &html, &junit, &markdown] {
@@ -212,7 +213,7 @@ fn labels_and_paths_stay_text() {
 #[test]
 fn junit_fails_only_what_is_over_a_limit() {
     let top = suite();
-    let xml = check(top.path(), "a --max-early any --junit -").stdout;
+    let xml = check(top.path(), "a --max-timeouts 0 --junit -").stdout;
     assert!(
         xml.contains(r#"tests="3" failures="1""#) && xml.contains(r#"type="no-change""#),
         "{xml}"

@@ -3,6 +3,7 @@
 mod check;
 mod convert;
 mod diff;
+mod findings;
 mod lookup;
 mod nothing_judged;
 mod output;

@@ -65,14 +65,14 @@ fn a_pass_with_no_wait_that_counts_says_so() {
 fn a_shard_counts_beside_images_and_recordings() {
     let top = tempdir().unwrap();
     copy("static-skeleton", top.path().join("early"), |text| text);
-    assert_eq!(check(top.path(), "early --json-file all/shard.json").code, 1);
+    assert_eq!(check(top.path(), "early --json-file all/shard.json --max-early 0").code, 1);
     for name in ["a.png", "b.png"] {
         fs::copy(corpus().join("cache/identical.crop.png"), top.path().join("all").join(name))
             .unwrap();
     }
-    assert_eq!(check(top.path(), "all").code, 1);
+    assert_eq!(check(top.path(), "all --max-early 0").code, 1);
     copy("hover-tooltip", top.path().join("all/fine"), |text| text);
-    let mixed = check(top.path(), "all --json");
+    let mixed = check(top.path(), "all --json --max-early 0");
     assert_eq!((mixed.code, mixed.json()["totals"]["judged"].as_u64()), (1, Some(2)));
 }
 

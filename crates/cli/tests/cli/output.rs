@@ -15,7 +15,7 @@ fn command(line: &str) -> Command {
 #[test]
 fn a_closed_pipe_does_not_change_the_exit_code() {
     let lines = [
-        ("check waits/static-skeleton", 1),
+        ("check waits/static-skeleton --max-early 0", 1),
         ("check waits/hover-tooltip", 0),
         ("check nowhere", 2),
         ("replay waits/static-skeleton", 1),

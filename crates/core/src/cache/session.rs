@@ -103,6 +103,11 @@ pub enum Assumption {
 }
 
 impl LookupReport {
+    /// It has risks, and the server did not report a miss.
+    pub fn is_risky(&self) -> bool {
+        self.verdict.is_risky() && self.reported.as_ref().is_none_or(|server| server.hit)
+    }
+
     /// The verdict under other thresholds, with no pixel work.
     pub fn under(&self, thresholds: Thresholds) -> Verdict {
         self.measurement.as_ref().map_or_else(|| self.verdict.clone(), |m| judge(m, thresholds))

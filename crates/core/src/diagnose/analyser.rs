@@ -73,6 +73,7 @@ impl Analyser {
             let hindsight = replay.hindsight;
             let recorded = replay.recorded(meter, settings.latency_ms)?;
             let what_if = replay.simulate(meter, plan)?;
+            let ready_at = hindsight.span.start + hindsight.ready.response_ms() + 0.001;
             let mut explain = |run| explain(meter, run, hindsight, settings);
             Ok(StepReport {
                 step,
@@ -80,6 +81,8 @@ impl Analyser {
                 t: timeline.actions[step].t,
                 driver: Driver::of(timeline),
                 ready: hindsight.ready,
+                ready_image: timeline.frame_at(ready_at).map(|frame| frame.image),
+                screen: hindsight.screen,
                 ambient: hindsight.ambient.clone(),
                 incidental: hindsight.incidental.clone(),
                 odd_frame: hindsight.odd_frame,
@@ -89,7 +92,11 @@ impl Analyser {
         })
     }
 
-    fn hindsight(&mut self, timeline: &Timeline, step: usize) -> Result<Rc<Hindsight>, Paused> {
+    pub(crate) fn hindsight(
+        &mut self,
+        timeline: &Timeline,
+        step: usize,
+    ) -> Result<Rc<Hindsight>, Paused> {
         let evidence = Evidence::of(timeline, step);
         if let Some((_, known)) = self.hindsights.get(&step).filter(|(of, _)| *of == evidence) {
             return Ok(known.clone());

@@ -1,6 +1,7 @@
 //! Runs a rule on a recording: on the polls that really happened, or as a what-if.
 
 use super::{
+    report::Driver,
     sdk_events::{disagreements, reported_end},
     wait_run::{Basis, WaitRun},
 };
@@ -166,8 +167,11 @@ impl StepReplay<'_> {
         // A lookup that is part of an explicit wait is the waiting itself.
         let mut lookups = lookups.iter().map(|lookup| lookup.t).take_while(|&t| t < until);
         let next = lookups.find(|&t| !calls.iter().any(|call| call.waits_at(t))).or(next);
-        next.map(|next| WaitRun {
-            basis: Basis::NextCommand,
+        let is_playwright = Driver::of(timeline) == Driver::Playwright;
+        let last_call = calls.iter().filter_map(|call| call.end).reduce(f64::max);
+        let test_end = is_playwright.then(|| (Basis::TestEnd, last_call.unwrap_or(timeline.end)));
+        next.map(|next| (Basis::NextCommand, next)).or(test_end).map(|(basis, next)| WaitRun {
+            basis,
             plan: None,
             latency_ms: None,
             polls: Vec::new(),

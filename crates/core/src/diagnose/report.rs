@@ -9,12 +9,13 @@ use super::{
     wait_run::Basis,
 };
 use crate::{
+    geometry::Size,
     options::Switches,
     ready::{Ambient, Incidental, OddFrame, Ready},
     rule::{Complete, Plan, WaitPoll},
     settings::{Rule, Settings},
     step::StepId,
-    timeline::Timeline,
+    timeline::{ImageId, Timeline},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,7 +61,7 @@ pub enum Driver {
 }
 
 impl Driver {
-    pub(super) fn of(timeline: &Timeline) -> Self {
+    pub fn of(timeline: &Timeline) -> Self {
         match &timeline.producer {
             Some(producer) if producer.to_ascii_lowercase().contains("playwright") => {
                 Self::Playwright
@@ -94,11 +95,14 @@ pub struct StepReport {
     pub t: f64,
     pub driver: Driver,
     pub ready: Ready,
+    /// The screen once it was ready, as far as the frames go.
+    pub ready_image: Option<ImageId>,
+    pub screen: Size,
     pub ambient: Vec<Ambient>,
     pub incidental: Vec<Incidental>,
     pub odd_frame: Option<OddFrame>,
     /// How the step ended in the test. A wait that ran unrecorded is simulated, with the test's
-    /// own options. `None` where there was no wait and nothing followed.
+    /// own options. `None` where a TestDriver test had no wait and nothing followed.
     pub recorded: Option<WaitReport>,
     pub what_if: WaitReport,
 }
@@ -107,19 +111,24 @@ impl StepReport {
     /// The wait that counts for this step. `None` where the recording cannot tell how it ended.
     pub fn counted(&self, viewpoint: Viewpoint) -> Option<&WaitReport> {
         match viewpoint {
-            Viewpoint::Recorded => self.recorded.as_ref(),
+            Viewpoint::Recorded => self.recorded.as_ref().filter(|it| it.basis != Basis::TestEnd),
             Viewpoint::WhatIf => Some(&self.what_if),
         }
     }
 
-    /// The wait to show: the one that counts, else the what-if.
+    /// The wait to show, whether or not it counts.
     pub fn wait(&self, viewpoint: Viewpoint) -> &WaitReport {
-        self.counted(viewpoint).unwrap_or(&self.what_if)
+        self.counted(viewpoint).or(self.recorded.as_ref()).unwrap_or(&self.what_if)
+    }
+
+    /// TestDriver's rule means nothing to a Playwright user who has not asked for a what-if.
+    pub fn shows_what_if(&self, viewpoint: Viewpoint) -> bool {
+        viewpoint == Viewpoint::WhatIf || self.driver != Driver::Playwright
     }
 
     /// The recorded wait, unless it had to be simulated.
     pub fn actual(&self) -> Option<&WaitReport> {
-        self.recorded.as_ref().filter(|wait| wait.basis != Basis::Simulated)
+        self.counted(Viewpoint::Recorded).filter(|wait| wait.basis != Basis::Simulated)
     }
 
     /// The polls are most of its size, so a list of many reports does without them.
@@ -132,22 +141,16 @@ impl StepReport {
     }
 }
 
-/// The step that made the test fail, else the worst.
+/// The last step before the test failed, else the worst.
 pub fn opening_step<'a>(
     timeline: &Timeline,
     reports: impl IntoIterator<Item = &'a StepReport>,
 ) -> Option<usize> {
     let reports: Vec<&StepReport> = reports.into_iter().collect();
     let failed = (timeline.passed == Some(false)).then_some(timeline.end);
-    if let Some(failed_at) = timeline.failure.as_ref().map(|failure| failure.t).or(failed) {
-        // An early return often does its harm a step or two later.
-        let mut suspects = reports.iter().rev().filter(|report| report.t <= failed_at).take(3);
-        let last = suspects.clone().next();
-        let early =
-            suspects.find(|report| report.wait(Viewpoint::Recorded).verdict == Verdict::Early);
-        if let Some(report) = early.or(last) {
-            return Some(report.step);
-        }
+    let failed_at = timeline.failure.as_ref().map(|failure| failure.t).or(failed);
+    if let Some(last) = failed_at.and_then(|at| reports.iter().rfind(|report| report.t <= at)) {
+        return Some(last.step);
     }
     let badness = |report: &&&StepReport| {
         let wait = report.wait(Viewpoint::Recorded);

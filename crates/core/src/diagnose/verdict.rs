@@ -128,7 +128,7 @@ pub(crate) fn judge(run: &WaitRun, hindsight: &Hindsight, settings: &Settings) -
         // A screenshot that cannot be read is no evidence that nothing changed.
         Some(_) if is_blind => return unknown,
         Some(complete) => timeout_verdict(complete),
-        None if ended - latest > settings.slow_ms => Verdict::Slow,
+        None if ended - latest > settings.slow_ms && run.basis != Basis::TestEnd => Verdict::Slow,
         None => Verdict::Ok,
     };
     Judgement { verdict, early_ms: None, wasted_ms: Some(ended - latest) }

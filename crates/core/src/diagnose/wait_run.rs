@@ -16,6 +16,8 @@ pub enum Basis {
     Recorded,
     /// The test did not wait, so the step ended when the next command started.
     NextCommand,
+    /// A Playwright test did not wait, and no later step took the screen for final.
+    TestEnd,
     /// The rule was run on the footage.
     Simulated,
 }

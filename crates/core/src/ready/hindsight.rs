@@ -28,6 +28,8 @@ pub(crate) struct Hindsight {
     pub footage: Footage,
     /// What the action changed. Several may share a time.
     pub effects: Vec<Change>,
+    /// What changed after the next input, and did not come with one.
+    pub unprompted: Vec<Change>,
     pub ambient: Vec<Ambient>,
     pub incidental: Vec<Incidental>,
     pub odd_frame: Option<OddFrame>,
@@ -57,6 +59,7 @@ impl Hindsight {
             screen,
             footage,
             effects,
+            unprompted: later.unprompted().copied().collect(),
             ambient,
             incidental: trailing.incidental,
             odd_frame,
@@ -79,6 +82,7 @@ impl Hindsight {
         size_of::<Self>() * 2
             + size_of_val(&self.footage.shots[..])
             + size_of_val(&self.effects[..])
+            + size_of_val(&self.unprompted[..])
     }
 
     /// How long the app took, leaving out motion that never stops.

@@ -41,8 +41,11 @@ impl<'a> Later<'a> {
 
     /// Until when nothing changed but what came with later inputs.
     pub fn unexplained_from(&self) -> f64 {
-        let unexplained = self.changes.iter().find(|it| !self.is_prompt(self.trail(it).first));
-        unexplained.map_or(self.observed.seen_until, |change| change.from)
+        self.unprompted().next().map_or(self.observed.seen_until, |change| change.from)
+    }
+
+    pub fn unprompted(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|it| !self.is_prompt(self.trail(it).first))
     }
 
     /// Until when the step's effect is seen to go on past the next input: as the answer to the

@@ -5,7 +5,7 @@ mod odds;
 mod rank;
 
 pub use self::{
-    compare::{Difference, RunComparison, StepPair, compare_runs},
+    compare::{Difference, RunComparison, Side, StepPair, compare_runs},
     odds::{EarlyRuns, Odds, odds},
     rank::{Occurrence, RankedStep, StepVerdict, rank},
 };

@@ -7,8 +7,10 @@ mod cause;
 pub mod code;
 mod conditions;
 mod numbers;
+mod races;
 mod ready;
 mod runs;
+mod shell;
 mod tuning;
 mod waits;
 
@@ -18,6 +20,8 @@ pub use self::{
     numbers::{
         bytes, bytes_a_second, clock, count, duration, ms, percent, place, seconds, trimmed, whole,
     },
+    races::quoting,
     runs::odds,
+    shell::command_line,
     waits::{checks, unmatched_override},
 };

@@ -2,10 +2,10 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::numbers::{count, ms, whole};
+use super::numbers::{count, ms, place, whole};
 use crate::{
     diagnose::Viewpoint,
-    runs::{Difference, EarlyRuns, Odds, RunComparison, StepPair},
+    runs::{Difference, EarlyRuns, Odds, RunComparison, Side, StepPair},
 };
 
 /// The what-if is told only from its own viewpoint.
@@ -28,30 +28,59 @@ pub fn odds(odds: &Odds, viewpoint: Viewpoint) -> String {
     sentences.join(" ")
 }
 
+impl Display for Side {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(if *self == Self::First { "the first run" } else { "the second run" })
+    }
+}
+
 impl Display for Difference {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        let (verdicts, ready_ms) = match *self {
-            Self::OnlyInFirst => return write!(f, "Only the first run has it."),
-            Self::OnlyInSecond => return write!(f, "Only the second run has it."),
-            Self::InBoth { verdicts, ready_ms } => (verdicts, ready_ms),
-        };
-        let verdicts =
-            verdicts.map(|(a, b)| format!("It is {a} in the first run, and {b} in the second."));
-        let times = ready_ms.map(|(a, b)| {
-            let (a, b) = (ms(a), ms(b));
-            format!("The screen was ready at {a} in the first run, and at {b} in the second.")
-        });
-        f.write_str(&[verdicts, times].into_iter().flatten().collect::<Vec<_>>().join(" "))
+        match self {
+            Self::OnlyIn(side) => write!(f, "Only {side} has it."),
+            Self::FailsIn(side) => write!(f, "It fails only in {side}."),
+            Self::RaceIn(side, race) => {
+                write!(
+                    f,
+                    "Only in {side}, {} ran before it had taken effect.",
+                    race.reader.mention()
+                )
+            }
+            Self::RiskyHitIn(side) => write!(f, "In {side} it is a cache hit that may be wrong."),
+            Self::Found(a, b) => write!(f, "It gave {a} in the first run, and {b} in the second."),
+            Self::Place(a, b) => {
+                write!(
+                    f,
+                    "It found {} in the first run, and {} in the second.",
+                    place(*a),
+                    place(*b)
+                )
+            }
+            Self::RequestFailsIn(side, load) => write!(f, "{load} {} only in {side}.", load.fate()),
+            Self::Verdicts(a, b) => write!(f, "It is {a} in the first run, and {b} in the second."),
+            Self::ReadyMs(a, b) => {
+                let (a, b) = (ms(*a), ms(*b));
+                write!(f, "The screen was ready at {a} in the first run, and at {b} in the second.")
+            }
+        }
+    }
+}
+
+impl Display for StepPair {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(&self.differences.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "))
     }
 }
 
 impl Display for RunComparison {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        match self.parting.map(|index| &self.pairs[index]) {
-            Some(StepPair { id, difference: Some(difference), .. }) => {
-                write!(f, "The runs part at {}. {difference}", id.title())
+        match (self.parting.map(|index| &self.pairs[index]), self.failed) {
+            (Some(pair), failed) => {
+                write!(f, "The runs part at {}. {pair}", pair.id.title())?;
+                failed.map_or(Ok(()), |side| write!(f, " Only {side} failed."))
             }
-            _ => write!(f, "The runs agree in all {}.", count(self.pairs.len(), "step")),
+            (None, Some(side)) => write!(f, "Only {side} failed, and no recorded step shows why."),
+            (None, None) => write!(f, "The runs agree in all {}.", count(self.pairs.len(), "step")),
         }
     }
 }

@@ -55,6 +55,9 @@ impl Display for Score {
         if self.waits > self.early {
             write!(f, ", {} wasted on average", ms(self.mean_wasted_ms))?;
         }
+        if self.unknown > 0 {
+            write!(f, "; the frames cannot judge {} more", self.unknown)?;
+        }
         Ok(())
     }
 }

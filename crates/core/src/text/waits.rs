@@ -32,6 +32,7 @@ impl Display for Summary {
     fn fmt(&self, f: &mut Formatter) -> Result {
         let ended = match (self.basis, self.timed_out) {
             (Basis::NextCommand, _) => "The next step ran",
+            (Basis::TestEnd, _) => "The test ended",
             (Basis::Simulated, true) => "Would time out",
             (Basis::Simulated, false) => "Would return",
             (Basis::Recorded, true) => "Timed out",

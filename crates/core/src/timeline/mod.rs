@@ -39,6 +39,8 @@ pub struct Timeline {
     pub runner: Option<String>,
     /// From 1.
     pub attempt: Option<u32>,
+    /// From 1, where its run had several.
+    pub page: Option<u32>,
     pub frames: Vec<Frame>,
     /// When capture stopped. Nothing is known from then until the next frame.
     pub gaps: Vec<f64>,

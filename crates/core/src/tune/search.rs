@@ -3,10 +3,7 @@
 //! This is only arithmetic on their trials, so fitting again without a run, to test on that run,
 //! needs no more replays.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    ops::Range,
-};
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +13,7 @@ use super::{
     trials::Trials,
 };
 use crate::{
+    diagnose::Driver,
     measure::stats::median,
     settings::{Rule, Settings, SteadySettings, StepSettings},
     step::pair_steps,
@@ -47,6 +45,8 @@ pub struct HeldOut {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tuning {
     pub runs: usize,
+    /// Otherwise all runs are Playwright's, and TestDriver's rule is never among the best.
+    pub is_for_testdriver: bool,
     pub latencies: Vec<f64>,
     /// Steps were also tried at the latency measured for each. This is the median.
     pub measured_ms: Option<f64>,
@@ -61,6 +61,13 @@ pub struct Tuning {
     pub per_step: Candidate,
     /// `None` unless several runs have a step in common.
     pub held_out: Option<HeldOut>,
+}
+
+impl Tuning {
+    /// Whether a candidate is one that these runs' tests could use.
+    pub fn offers(&self, candidate: &Candidate) -> bool {
+        self.is_for_testdriver || candidate.kind != CandidateKind::Sdk
+    }
 }
 
 /// A step's trials, with the number of its call in the tests' code.
@@ -79,7 +86,11 @@ impl Search {
         let by_run: Vec<_> = paired.iter().map(|run| self.by_call(run)).collect();
         let by_call = self.by_call(&all);
         let totals = self.total(&by_call);
-        let front = front(&totals);
+        let is_for_testdriver = all.iter().any(|(_, trials)| trials.driver != Driver::Playwright);
+        let usable: Vec<_> = (0..totals.len())
+            .filter(|it| is_for_testdriver || !(1..FIRST_STEADY).contains(it))
+            .collect();
+        let front = front(&totals, &usable);
         let candidate =
             |(index, (kind, settings)): (usize, &(CandidateKind, Settings))| Candidate {
                 kind: *kind,
@@ -89,13 +100,14 @@ impl Search {
             };
         Tuning {
             runs: runs.len(),
+            is_for_testdriver,
             latencies: self.latencies.clone(),
             measured_ms: median(runs.iter().flatten().filter_map(|trials| trials.measured_ms)),
             candidates: self.candidates.iter().enumerate().map(candidate).collect(),
-            best: self.safest(&totals, 0..totals.len()),
+            best: self.safest(&totals, usable.iter().copied()),
             best_today: self.safest(&totals, 1..FIRST_STEADY),
             per_step: self.per_step(&all, &by_call),
-            held_out: self.held_out(&by_run, &by_call),
+            held_out: self.held_out(&by_run, &by_call, &usable),
             front,
         }
     }
@@ -115,7 +127,7 @@ impl Search {
         totals
     }
 
-    fn safest(&self, tallies: &[Tally], among: Range<usize>) -> usize {
+    fn safest(&self, tallies: &[Tally], mut among: impl Iterator<Item = usize> + Clone) -> usize {
         let is_eligible = |&index: &usize| {
             let settings = &self.candidates[index].1;
             let is_safe =
@@ -127,7 +139,7 @@ impl Search {
             let ignores_network = settings.rule == Rule::Steady && settings.network == Some(false);
             tallies[index].rank(if ignores_network { NETWORK_CHECK_WORTH_MS } else { 0.0 })
         };
-        among.clone().filter(is_eligible).min_by_key(rank).unwrap_or(among.start)
+        among.clone().filter(is_eligible).min_by_key(rank).or_else(|| among.next()).unwrap_or(0)
     }
 
     fn best_for_call(&self, tallies: &[Tally]) -> usize {
@@ -158,7 +170,7 @@ impl Search {
         Candidate { kind: CandidateKind::PerStep, settings, score: total.score(), on_front: false }
     }
 
-    fn held_out(&self, by_run: &[ByCall], by_call: &ByCall) -> Option<HeldOut> {
+    fn held_out(&self, by_run: &[ByCall], by_call: &ByCall, usable: &[usize]) -> Option<HeldOut> {
         if by_run.iter().map(ByCall::len).sum::<usize>() == by_call.len() {
             return None;
         }
@@ -169,7 +181,7 @@ impl Search {
         let (mut best, mut per_step) = (Tally::default(), Tally::default());
         for run in by_run {
             let own = self.total(run);
-            best = best + own[self.safest(&without(&totals, &own), 0..own.len())];
+            best = best + own[self.safest(&without(&totals, &own), usable.iter().copied())];
             for (call, own) in run {
                 per_step = per_step + own[self.best_for_call(&without(&by_call[call], own))];
             }
@@ -205,9 +217,9 @@ fn add(sums: &mut [Tally], tallies: &[Tally]) {
     sums.iter_mut().zip(tallies).for_each(|(sum, &tally)| *sum = *sum + tally);
 }
 
-fn front(totals: &[Tally]) -> Vec<usize> {
+fn front(totals: &[Tally], usable: &[usize]) -> Vec<usize> {
     let mut order: Vec<usize> =
-        (0..totals.len()).filter(|&i| totals[i].is_in_time_once()).collect();
+        usable.iter().copied().filter(|&i| totals[i].is_in_time_once()).collect();
     order.sort_by_key(|&index| (totals[index].early, totals[index].mean_wasted_ms() as u64));
     let mut least_waste = u64::MAX;
     order.retain(|&index| {

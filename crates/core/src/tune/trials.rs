@@ -5,7 +5,7 @@ use super::{
     score::Tally,
 };
 use crate::{
-    diagnose::{Analyser, Basis, Judgement, StepReplay, Verdict, WaitRun, judge},
+    diagnose::{Analyser, Basis, Driver, Judgement, StepReplay, Verdict, WaitRun, judge},
     frames::Paused,
     measure::Meter,
     rule::{Plan, latency_near},
@@ -22,6 +22,7 @@ const MARGIN_MS: f64 = 200.0;
 pub struct Trials {
     pub(super) step: usize,
     pub(super) id: StepId,
+    pub(super) driver: Driver,
     pub(super) measured_ms: Option<f64>,
     pub(super) tallies: Vec<Tally>,
 }
@@ -42,7 +43,10 @@ impl Analyser {
                 let mut tally = Tally::default();
                 for &latency_ms in latencies() {
                     let run = match kind {
-                        CandidateKind::AsRecorded => replay.recorded(meter, Some(latency_ms))?,
+                        CandidateKind::AsRecorded => {
+                            let run = replay.recorded(meter, Some(latency_ms))?;
+                            run.filter(|run| run.basis != Basis::TestEnd)
+                        }
                         _ => Some(replay.simulate(meter, plan.at(latency_ms, 0.0))?),
                     };
                     tally = tally
@@ -53,7 +57,8 @@ impl Analyser {
                 }
                 tallies.push(tally);
             }
-            Ok(Trials { step, id: StepId::of(timeline, step), measured_ms, tallies })
+            let (id, driver) = (StepId::of(timeline, step), Driver::of(timeline));
+            Ok(Trials { step, id, driver, measured_ms, tallies })
         })
     }
 }

@@ -1,12 +1,15 @@
 //! Exported code. `tests/node/snippets.test.ts` compiles and runs it.
 
 use serde_json::json;
-use stillframe_core::{geometry::Rect, settings::Settings, text::code::export, timeline::Action};
+use stillframe_core::{
+    geometry::Rect, races::find_all, settings::Settings, text::code::export, timeline::Action,
+};
 
-use crate::drawing::*;
+use crate::{drawing::*, suite::Run};
 
 fn code(film: &Film, settings: Settings) -> Vec<(bool, String)> {
-    let snippets = export(&settings, [&film.reports(&settings)]);
+    let findings = find_all(&[&film.story()]);
+    let snippets = export(&settings, &[(&film.reports(&settings), &findings[0])]);
     snippets.into_iter().map(|snippet| (snippet.needs_waiter, snippet.code)).collect()
 }
 
@@ -16,7 +19,7 @@ fn what_testdriver_takes_is_kept_apart_from_what_needs_the_waiter() {
     let today = code(&film, Settings { network: Some(true), ..Settings::default() });
     assert!(today.iter().all(|(needs_waiter, _)| !needs_waiter));
     assert!(today[0].1.contains("{ redraw: { thresholds: { network: true } } }"));
-    assert!(today[1].1.contains(".found())\n  throw new Error"), "{}", today[1].1);
+    assert!(today[1].1.ends_with("await testdriver.wait(1900);"), "{}", today[1].1);
 
     let mut settings = Settings {
         ignore: vec![Rect::new(1, 2, 3, 4)],
@@ -71,19 +74,35 @@ fn each_step_through_one_line_of_a_page_object_gets_its_fix() {
         ..click(t)
     };
     film.timeline.actions = vec![step(2000.0, "Login"), step(8000.0, "Pay")];
-    for (_, code) in code(&film, Settings::steady()) {
-        assert!(code.contains("click Login") && code.contains("click Pay"), "{code}");
-    }
+    let [(false, login), (false, pay), (true, wrapped)] = &code(&film, Settings::steady())[..]
+    else {
+        panic!("not a wait for each, and the waiter")
+    };
+    assert!(login.contains("click Login") && pay.contains("click Pay"));
+    assert!(wrapped.contains("click Login") && wrapped.contains("click Pay"), "{wrapped}");
 }
 
 #[test]
-fn a_playwright_recording_gets_playwright_code() {
-    let mut film = Film::of(loading(1800.0));
-    film.timeline.producer = Some("Playwright 1.50 trace".into());
-    let [(true, code)] = &code(&film, Settings::steady())[..] else {
+fn a_playwright_step_gets_code_only_if_it_mattered_or_may_have() {
+    let run = || Run::playwright(5000.0, loading(1800.0)).click(0.0).click(500.0);
+    let mut film = run().film;
+    assert_eq!(code(&film, Settings::steady()), []);
+    film.timeline.passed = None;
+    let [(true, wrapped)] = &code(&film, Settings::steady())[..] else {
         panic!("not the waiter alone")
     };
-    assert!(code.contains("stillframe/playwright") && code.contains("settle(page, "));
+    assert!(wrapped.contains("stillframe/playwright") && wrapped.contains("settle(page, "));
+
+    let film = Run::playwright(5000.0, loading(1800.0)).click(0.0).count(500.0, 0).fails().film;
+    let [(false, retried)] = &code(&film, Settings::steady())[..] else { panic!("not one retry") };
+    assert!(retried.contains(".toPass({ timeout: 10000 });"), "{retried}");
+}
+
+#[test]
+fn a_harmless_early_step_of_testdrivers_is_not_wrapped() {
+    let mut film = Film::of(loading(1800.0));
+    film.timeline.passed = Some(true);
+    assert!(code(&film, Settings::steady()).iter().all(|(_, code)| !code.contains("click Load")));
 }
 
 #[test]

@@ -2,18 +2,18 @@
 
 use stillframe_core::{
     diagnose::{
-        StepReport,
         Verdict::{self, *},
         Viewpoint,
     },
+    geometry::Rect,
     runs::{Occurrence, StepVerdict, compare_runs, odds, rank},
     settings::Settings,
     step::StepId,
     text,
-    timeline::{Action, Lookup},
+    timeline::{Action, Failure, Lookup},
 };
 
-use crate::drawing::*;
+use crate::{drawing::*, suite::Run};
 
 fn id(test: &str, command: &str) -> StepId {
     StepId { test: test.into(), command: command.into(), ..StepId::default() }
@@ -61,7 +61,7 @@ fn ranks_by_early_runs_and_then_by_time_wasted() {
 }
 
 /// Three steps, the second of which is ready at `ready`. The test goes on after a second.
-fn run_of(labels: &[&str], ready: f64) -> Vec<StepReport> {
+fn run_of(labels: &[&str], ready: f64) -> Film {
     let mut film = Film::sampled(50.0, 14_000.0, |t| {
         if t < 4000.0 { page(Some(2)) } else { loading(ready)(t - 4000.0) }
     });
@@ -71,12 +71,13 @@ fn run_of(labels: &[&str], ready: f64) -> Vec<StepReport> {
         film.timeline.actions.push(Action { label: Some((*label).into()), ..click(t) });
         film.timeline.lookups.push(Lookup { t: t + 1000.0, ..Default::default() });
     }
-    film.reports(&Settings::steady())
+    film
 }
 
 #[test]
 fn odds_come_with_the_number_of_runs() {
-    let runs = [400.0, 1500.0, 800.0].map(|ready| run_of(&["Menu", "Save"], ready));
+    let runs = [400.0, 1500.0, 800.0]
+        .map(|ready| run_of(&["Menu", "Save"], ready).reports(&Settings::steady()));
     assert_eq!(odds(&[&runs[0]]), []);
     assert_eq!(
         text::odds(&odds(&runs.each_ref().map(Vec::as_slice))[1], Viewpoint::WhatIf),
@@ -85,15 +86,61 @@ fn odds_come_with_the_number_of_runs() {
 }
 
 #[test]
-fn two_runs_part_at_the_first_step_that_ends_differently() {
-    let (good, bad) =
-        (run_of(&["Menu", "Save", "Close"], 400.0), run_of(&["Menu", "Save"], 1500.0));
+fn two_runs_part_at_the_step_whose_effect_one_of_them_outran() {
+    let (good, bad) = (
+        run_of(&["Menu", "Save", "Close"], 400.0).story(),
+        run_of(&["Menu", "Save"], 1500.0).story(),
+    );
     let comparison = compare_runs(&good, &bad);
-    let steps: Vec<_> = comparison.pairs.iter().map(|pair| (pair.first, pair.second)).collect();
+    let steps = comparison.pairs.iter().map(|pair| (pair.first, pair.second));
+    let steps: Vec<_> = steps.filter(|&pair| pair != (None, None)).collect();
     assert_eq!(steps, [(Some(0), Some(0)), (Some(1), Some(1)), (Some(2), None)]);
-    assert!(comparison.to_string().starts_with(
-        "The runs part at click Save. It is ok in the first run, and early in the second."
-    ));
-    assert_eq!(compare_runs(&good[1..], &good).pairs[1].offset_ms, Some(0.0));
+    let text = comparison.to_string();
+    assert!(text.starts_with("The runs part at click Save. Only in the second run,"), "{text}");
+    assert!(text.contains("It is ok in the first run, and early in the second."), "{text}");
     assert_eq!(compare_runs(&good, &good).parting, None);
+}
+
+#[test]
+fn ok_against_unknown_is_no_parting() {
+    let run = |next: f64| {
+        Run::playwright(next + 50.0, in_two_stages(300.0)).click(0.0).click(next).story()
+    };
+    let (patient, hasty) = (run(1500.0), run(400.0));
+    assert_eq!([&patient, &hasty].map(|it| it.steps[0].verdict), [Some(Ok), Some(Unknown)]);
+    assert!(compare_runs(&patient, &hasty).to_string().starts_with("The runs agree"));
+}
+
+#[test]
+fn a_pass_and_a_failure_never_agree() {
+    let run = || Run::still(4000.0).click(0.0).count(1000.0, 3);
+    let parting = |other: Run| compare_runs(&run().story(), &other.story()).to_string();
+    assert_eq!(
+        parting(run().fails()),
+        "The runs part at toBe. It fails only in the second run. Only the second run failed."
+    );
+    let other_count = Run::still(4000.0).click(0.0).count(1000.0, 2).fails();
+    assert!(parting(other_count).starts_with("The runs part at count locator('li'). It gave 3"));
+    let mut threw = run();
+    threw.film.timeline.failure =
+        Some(Failure { t: 5000.0, message: "Oops".into(), location: None });
+    assert_eq!(parting(threw), "Only the second run failed, and no recorded step shows why.");
+}
+
+#[test]
+fn runs_part_at_a_lookup_that_found_something_else() {
+    let found_at = |x| {
+        let mut film = Film::of(|_| page(Some(2)));
+        let (command, description) = ("find".into(), "Save".into());
+        let boxes = vec![Rect::new(x, 10, 50, 20)];
+        film.timeline.lookups =
+            vec![Lookup { t: 1000.0, command, description, boxes, ..Lookup::default() }];
+        film.story()
+    };
+    assert!(
+        compare_runs(&found_at(10), &found_at(300))
+            .to_string()
+            .starts_with("The runs part at find Save.")
+    );
+    assert_eq!(compare_runs(&found_at(10), &found_at(12)).parting, None);
 }

@@ -6,6 +6,7 @@ use stillframe_core::{
     cache::{Advice, LookupReport},
     diagnose::StepReport,
     geometry::Size,
+    races::Findings,
     runs::{Odds, RankedStep},
     text::code::Snippet,
     timeline::ImageId,
@@ -33,7 +34,9 @@ pub struct ShownSession {
     pub cache_sessions: Vec<Key>,
     pub advice: Option<Advice>,
     pub bursts: Vec<f64>,
-    pub code: Vec<Snippet>,
+    pub findings: Findings,
+    /// Each with the address of its crop. `None` until it is worked out.
+    pub code: Option<Vec<(Snippet, Option<String>)>>,
     /// These two with the step that they are of.
     pub fragility: Option<(usize, Fragility)>,
     pub odds: Option<(usize, Odds)>,

@@ -8,6 +8,7 @@ import { type Message, connectionOf, onMessage } from "./connection.js";
 import { FrameStream } from "./frames.js";
 import { hearInputs } from "./inputs.js";
 import { screenOf } from "./screen.js";
+import { holdBackIfAsked } from "./slow.js";
 import type { SeenRequest } from "./traffic.js";
 
 const SCREENSHOTS = ["screenshot", "expectScreenshot"];
@@ -84,6 +85,7 @@ export class Watcher {
     recorder.isStreaming = (browser?.browserType().name() ?? "chromium") === "chromium";
     this.#calls.writeTo(page, recorder);
     recordTraffic(page, recorder);
+    holdBackIfAsked(page);
     this.#stream(page, recorder).catch((error: unknown) => page.isClosed() || complain(error));
 
     for (const closable of [page, page.context(), browser]) {

@@ -1,11 +1,14 @@
 //! The longer jobs that a panel asks for. Each keeps its place when it is paused.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use stillframe_core::{
     diagnose::{StepReport, Viewpoint},
-    frames::Paused,
+    frames::{FrameSource, Paused},
+    races::find_all,
     runs::{Odds, RunComparison, StepVerdict, compare_runs, rank},
     settings::Settings,
     step::{StepId, pair_steps},
+    text::code::{Crop, Snippet, export},
     tune::{Search, Trials},
 };
 use stillframe_messages::{Comparison, Job, JobResult, Key, Progress, Task, Tracks, Update};
@@ -13,6 +16,7 @@ use stillframe_messages::{Comparison, Job, JobResult, Key, Progress, Task, Track
 use super::{
     pace,
     rows::{Measured, tracks, wait_row},
+    stories::Stories,
 };
 use crate::{
     browser::{now, tell},
@@ -20,7 +24,7 @@ use crate::{
     workspace::Workspace,
 };
 
-/// While a live step gains footage, its fragility is worked out no more often than this.
+/// While a live step gains footage, its fragility and code are worked out no more often than this.
 const REFRESH_MS: f64 = 1500.0;
 /// How much of the time before a step is laid over its twin's.
 const LEAD_MS: f64 = 300.0;
@@ -103,18 +107,23 @@ impl Jobs {
 
     pub fn progress(&self) -> Option<Progress> {
         let (_, _, running) =
-            self.current.as_ref().filter(|(question, ..)| question.job != Job::Fragility)?;
+            self.current.as_ref().filter(|(question, ..)| !question.is_standing())?;
         Some(Progress { task: Task::RunningJob, done: running.done, behind: 0.0 })
     }
 
-    pub fn work(&mut self, workspace: &mut Workspace, revision: u64) -> Result<(), Paused> {
+    pub fn work(
+        &mut self,
+        workspace: &mut Workspace,
+        stories: &mut Stories,
+        revision: u64,
+    ) -> Result<(), Paused> {
         let question = Question::of(workspace);
         self.is_holding_back = false;
         self.answered.retain(|(old, ..)| Some(&old.session) == workspace.focus.session.as_ref());
         self.current.take_if(|(current, ..)| Some(&*current) != question.as_ref());
         let Some(question) = question else { return Ok(()) };
         if let Some((_, seen, at)) = self.answered.iter().find(|(old, ..)| *old == question) {
-            let is_stale = *seen != revision && question.job == Job::Fragility;
+            let is_stale = *seen != revision && question.is_standing();
             self.is_holding_back = is_stale && now() - at < REFRESH_MS;
             if !is_stale || self.is_holding_back {
                 return Ok(());
@@ -125,7 +134,10 @@ impl Jobs {
                 RunningJob { wanted: question.steps(&workspace.library), ..RunningJob::default() };
             (question, revision, running)
         });
-        running.work(question, workspace)?.into_iter().for_each(|result| question.answer(result));
+        running
+            .work(question, workspace, stories)?
+            .into_iter()
+            .for_each(|result| question.answer(result));
         if let Some((question, revision, _)) = self.current.take() {
             self.answered.retain(|(old, ..)| {
                 std::mem::discriminant(&old.job) != std::mem::discriminant(&question.job)
@@ -142,6 +154,7 @@ impl Question {
         let (step, settings) = match &job {
             Job::Fragility => (Some(focus.step?), focus.settings.clone()),
             Job::Tune { settings, .. } => (None, Settings::clone(settings)),
+            Job::Code(_) => (None, focus.settings.clone()),
             Job::Ranking | Job::Compare(_) => (None, Settings::default()),
         };
         Some(Self {
@@ -152,6 +165,11 @@ impl Question {
             library: workspace.library.editions(),
             asked: focus.jobs_asked,
         })
+    }
+
+    /// Whether a panel asks it by being open, and wants it renewed as a live session grows.
+    fn is_standing(&self) -> bool {
+        matches!(self.job, Job::Fragility | Job::Code(_))
     }
 
     fn answer(&self, result: JobResult) {
@@ -165,7 +183,7 @@ impl Question {
         let all_in =
             |keys: &[Key]| keys.iter().filter_map(|key| library.get(key)).map(all_of).collect();
         match &self.job {
-            Job::Tune { sessions, .. } => all_in(sessions),
+            Job::Tune { sessions, .. } | Job::Code(sessions) => all_in(sessions),
             Job::Compare(other) => all_in(&[self.session.clone(), other.clone()]),
             Job::Ranking => library.sessions.iter().map(all_of).collect(),
             Job::Fragility => self.twins(library).unwrap_or_default(),
@@ -191,8 +209,10 @@ impl RunningJob {
         &mut self,
         question: &Question,
         workspace: &mut Workspace,
+        stories: &mut Stories,
     ) -> Result<Option<JobResult>, Paused> {
         let settings = &question.settings;
+        let keys: Vec<_> = self.wanted.iter().map(|(key, _)| key.clone()).collect();
         match (&question.job, question.step) {
             (Job::Tune { .. }, _) => {
                 let search = Search::new(settings);
@@ -215,8 +235,24 @@ impl RunningJob {
                 let runs: Vec<_> = self.reports.0.iter().map(Vec::from_iter).collect();
                 Ok(Some(JobResult::Odds(step, Odds::of(&runs))))
             }
+            (Job::Code(_), _) => {
+                self.gather_reports(workspace, settings)?;
+                let findings = find_all(&stories.of(workspace, &keys)?);
+                let runs: Vec<_> =
+                    self.reports.0.iter().map(Vec::as_slice).zip(&findings).collect();
+                let with_crop = |snippet: Snippet| {
+                    let picture = snippet
+                        .crop
+                        .and_then(|crop| picture(workspace.library.get(&keys[crop.run])?, crop));
+                    (snippet, picture)
+                };
+                Ok(Some(JobResult::Code(
+                    export(settings, &runs).into_iter().map(with_crop).collect(),
+                )))
+            }
             (Job::Compare(other), _) => {
                 self.gather_reports(workspace, settings)?;
+                let [first, second] = stories.of(workspace, &keys)?[..] else { return Ok(None) };
                 let ([own, theirs], Some(open)) =
                     (&self.reports.0[..], workspace.library.get_mut(other))
                 else {
@@ -229,7 +265,7 @@ impl RunningJob {
                         .push(open.analyser.meter.frame_diff(timeline, index, settings)?.into());
                 }
                 open.analyser.meter.release();
-                let runs = compare_runs(own, theirs);
+                let runs = compare_runs(first, second);
                 let overlay = align(&tracks(timeline, &self.frames, settings), &runs, own, theirs);
                 let waits = theirs
                     .iter()
@@ -249,7 +285,6 @@ impl RunningJob {
                 })?;
                 let runs: Vec<Vec<_>> =
                     self.verdicts.0.iter().map(|run| run.iter().collect()).collect();
-                let keys = self.wanted.iter().map(|(key, _)| key.clone()).collect();
                 Ok(Some(JobResult::Ranking(keys, rank(&runs))))
             }
             (Job::Fragility, _) => Ok(None),
@@ -266,6 +301,11 @@ impl RunningJob {
         };
         self.reports.fill(workspace, &self.wanted, &mut self.done, report)
     }
+}
+
+fn picture(open: &OpenSession, crop: Crop) -> Option<String> {
+    let image = crop.cut_from(&open.session.images().load(crop.image).ok()?)?;
+    Some(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(image.encode_png())))
 }
 
 /// Moves each step's stretch of `tracks` to its twin, and cuts it where either run goes on.

@@ -31,6 +31,8 @@ pub struct Lookups {
     editions: u32,
     /// The session that was answered, and how much the library then held.
     answered: Option<(Key, usize)>,
+    /// Those of its lookups whose hits may be wrong.
+    pub risky: Vec<usize>,
 }
 
 impl Lookups {
@@ -53,6 +55,7 @@ impl Lookups {
         let question = (library.sessions[current].key.clone(), held.sum());
         if self.answered.as_ref() != Some(&question) {
             let reports = self.matcher.match_session(&timelines, current, &mut &*library)?;
+            self.risky = reports.iter().filter(|it| it.is_risky()).map(|it| it.index).collect();
             let advice = Box::new(suggest(&reports));
             tell(&question.0, Update::Lookups(reports, keys().cloned().collect(), advice));
             self.answered = Some(question);

@@ -10,12 +10,15 @@ mod rows;
 mod scene;
 mod session;
 mod step_verdicts;
+mod stories;
 
 use gloo_timers::future::TimeoutFuture;
 use stillframe_core::frames::Paused;
 use stillframe_messages::{Event, Listing, Progress};
 
-use self::{jobs::Jobs, lookups::Lookups, scene::Painter, session::SessionAnalysis};
+use self::{
+    jobs::Jobs, lookups::Lookups, scene::Painter, session::SessionAnalysis, stories::Stories,
+};
 use crate::{
     browser::{now, post, timing::race, yield_to_browser},
     workspace::{self, Workspace},
@@ -30,6 +33,7 @@ struct Analysis {
     listed: Vec<Listing>,
     session: Option<SessionAnalysis>,
     lookups: Lookups,
+    stories: Stories,
     jobs: Jobs,
     painter: Painter,
     progress: Option<Progress>,
@@ -78,6 +82,7 @@ impl Analysis {
         let listings = workspace.library.listings();
         if listings != self.listed {
             post(&Event::Library(listings.clone()));
+            self.stories.keep_open(&listings);
             self.listed = listings;
         }
         // A picture that the user is waiting for goes before all but the selected step's verdict.
@@ -89,6 +94,9 @@ impl Analysis {
             return Ok(());
         };
         let session = self.session.take().filter(|session| session.is_of(open));
+        if session.is_none() {
+            self.stories.forget_answer();
+        }
         let session = self.session.insert(session.unwrap_or_else(|| SessionAnalysis::new(open)));
         session.catch_up(open, &workspace.focus);
         session.publish(open);
@@ -111,7 +119,7 @@ impl Analysis {
         let Some(session) = &mut self.session else { return Ok(()) };
         let job_first = self.slices % 4 < 2 && !workspace.focus.is_dragging;
         if job_first {
-            self.jobs.work(workspace, session.revision())?;
+            self.jobs.work(workspace, &mut self.stories, session.revision())?;
             self.lookups.work(workspace)?;
         }
         if let Some(open) =
@@ -121,7 +129,10 @@ impl Analysis {
         }
         if !job_first && !workspace.focus.is_dragging {
             self.lookups.work(workspace)?;
-            self.jobs.work(workspace, session.revision())?;
+            self.jobs.work(workspace, &mut self.stories, session.revision())?;
+        }
+        if !workspace.focus.is_dragging && !workspace.focus.stopped {
+            self.stories.work(workspace, &self.lookups.risky)?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The core's results, in the compact forms that the inspector draws.
 
 use stillframe_core::{
-    diagnose::{Basis, WaitReport},
+    diagnose::{Basis, Driver, WaitReport},
     measure::{FrameDiff, FrameState, traffic_track, z_scores},
     settings::Settings,
     timeline::Timeline,
@@ -104,6 +104,7 @@ pub fn outline(open: &OpenSession) -> Outline {
         label: label.cloned().unwrap_or_default(),
     };
     Outline {
+        is_playwright: Driver::of(timeline) == Driver::Playwright,
         resolution: timeline.resolution,
         resizes: timeline.resizes.clone(),
         warnings: timeline.warnings.clone(),

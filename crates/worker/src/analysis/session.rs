@@ -78,7 +78,7 @@ impl SessionAnalysis {
         }
         self.sweep(open, focus.visible)?;
         self.sweep(open, (f64::NEG_INFINITY, f64::INFINITY))?;
-        self.steps.conclude(open, &self.settings);
+        self.steps.conclude(open);
         self.bursts.work(open)
     }
 

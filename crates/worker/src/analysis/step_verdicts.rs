@@ -1,4 +1,4 @@
-//! The verdict of every step, and the code that follows from them.
+//! The verdict of every step.
 
 use std::mem;
 
@@ -7,7 +7,6 @@ use stillframe_core::{
     frames::Paused,
     measure::evidence_until,
     settings::Settings,
-    text::code::export,
     timeline::Timeline,
 };
 use stillframe_messages::{Key, StepResult, Update, WaitRow};
@@ -31,7 +30,6 @@ pub struct StepVerdicts {
     /// Goes up whenever the selected step's evidence may have changed.
     pub revision: u64,
     has_sent_opening: bool,
-    has_stale_code: bool,
     unsent: Vec<StepResult>,
     sent_at: f64,
 }
@@ -78,7 +76,6 @@ impl StepVerdicts {
             self.keep(open, report.clone(), settings)?;
             tell(&open.key, Update::Report(Box::new(report)));
             self.send_results(&open.key);
-            self.send_code(&open.key, settings);
         }
         self.selected = step;
         Ok(())
@@ -134,18 +131,17 @@ impl StepVerdicts {
             ready,
         });
         self.reports[step] = Some(report.without_polls());
-        (self.was_judged[step], self.has_stale_code) = (true, true);
+        self.was_judged[step] = true;
         Ok(())
     }
 
     /// For when every step is judged.
-    pub fn conclude(&mut self, open: &OpenSession, settings: &Settings) {
+    pub fn conclude(&mut self, open: &OpenSession) {
         if !mem::replace(&mut self.has_sent_opening, true) {
             let opening = opening_step(open.session.timeline(), self.reports.iter().flatten());
             self.send_results(&open.key);
             opening.into_iter().for_each(|step| tell(&open.key, Update::Opening(step)));
         }
-        self.send_code(&open.key, settings);
     }
 
     pub fn publish(&mut self, key: &Key) {
@@ -158,12 +154,6 @@ impl StepVerdicts {
         if self.has_unsent() {
             tell(key, Update::Results(mem::take(&mut self.unsent)));
             self.sent_at = now();
-        }
-    }
-
-    fn send_code(&mut self, key: &Key, settings: &Settings) {
-        if mem::take(&mut self.has_stale_code) {
-            tell(key, Update::Code(export(settings, [self.reports.iter().flatten()])));
         }
     }
 }

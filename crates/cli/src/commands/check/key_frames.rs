@@ -1,11 +1,11 @@
 //! Draws the key frames of findings as small JPEGs.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{ExtendedColorType, codecs::jpeg::JpegEncoder};
 use rayon::prelude::*;
-use stillframe_core::{frames::FrameSource, geometry::Size, pixels::Image};
+use stillframe_core::{frames::FrameSource, geometry::Size, pixels::Image, text::code::Crop};
 use stillframe_session::content_name;
 
 use super::{progress::Progress, waits::Opened};
@@ -21,22 +21,26 @@ const LONGEST_SIDE: u32 = 640;
 const QUALITY: u8 = 70;
 
 pub fn draw(opened: &[Opened], results: &mut Results, limits: &Limits) {
-    let origins = Vec::from_iter(chosen(&Report::new(results, limits)));
+    let mut origins = Vec::from_iter(chosen(&Report::new(results, limits)));
+    origins.sort_by_key(|origin| (origin.session, origin.page));
     let progress = Progress::new("Drawing key frames", origins.len());
     let same_source = |a: &Origin, b: &Origin| (a.session, a.page) == (b.session, b.page);
     let draw_all = |origins: &[Origin]| {
         let session = opened[origins[0].session].found.open(origins[0].page).ok();
         let draw = |&origin: &Origin| {
             progress.advance();
-            Some((origin, thumbnail(session.as_ref()?.images().load(origin.image).ok()?)?))
+            let Origin { session: run, image, crop, .. } = origin;
+            let whole = session.as_ref()?.images().load(image).ok()?;
+            let part = crop
+                .and_then(|(region, screen)| Crop { run, image, region, screen }.cut_from(&whole));
+            Some((origin, thumbnail(part.unwrap_or(whole))?))
         };
         origins.iter().filter_map(draw).collect::<Vec<_>>()
     };
     let drawn: HashMap<_, _> = origins.par_chunk_by(same_source).flat_map_iter(draw_all).collect();
 
     for session in &mut results.sessions {
-        let of_waits = session.waits.iter_mut().flat_map(|wait| &mut wait.key_frames);
-        for frame in of_waits.chain(session.lookups.iter_mut().flat_map(|it| &mut it.key_frames)) {
+        for frame in session.key_frames_mut() {
             if let Some(jpeg) = frame.origin.and_then(|origin| drawn.get(&origin)) {
                 let name = frame.image.insert(content_name(jpeg)).clone();
                 results.images.entry(name).or_insert_with(|| BASE64_STANDARD.encode(jpeg));
@@ -45,9 +49,11 @@ pub fn draw(opened: &[Opened], results: &mut Results, limits: &Limits) {
     }
 }
 
-/// The worst run of every step and the first of every risky lookup, then the second, and so on.
-fn chosen(report: &Report) -> BTreeSet<Origin> {
-    let mut findings: Vec<(usize, &[KeyFrame])> = Vec::new();
+/// Every failure and race, the worst run of every step and the first of every risky lookup, then
+/// the second, and so on.
+fn chosen(report: &Report) -> HashSet<Origin> {
+    let mut findings: Vec<(usize, &[KeyFrame])> =
+        report.tests.findings().map(|it| (0, &*it.finding.key_frames)).collect();
     let mut repeats = HashMap::<_, usize>::new();
     for (_, lookup) in report.risky_hits() {
         let repeat = repeats.entry(lookup.title()).and_modify(|count| *count += 1).or_default();

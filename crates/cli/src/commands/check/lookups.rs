@@ -31,8 +31,7 @@ pub fn match_all(opened: &[Opened], sessions: &mut [CheckedSession]) {
 }
 
 fn checked(opened: &[Opened], session: usize, report: LookupReport) -> CheckedLookup {
-    let risky =
-        report.verdict.is_risky() && report.reported.as_ref().is_none_or(|server| server.hit);
+    let risky = report.is_risky();
     let key_frames = if risky { key_frames(opened, session, &report) } else { Vec::new() };
     // The inspector needs the run that made the entry too.
     let earlier =
@@ -51,6 +50,7 @@ fn checked(opened: &[Opened], session: usize, report: LookupReport) -> CheckedLo
         message: verdict.to_string(),
         risks: verdict.risks.iter().map(Into::into).collect(),
         risky,
+        accepted: false,
         reported,
         open: open_command(
             &paths.iter().map(String::as_str).collect::<Vec<_>>(),
@@ -67,7 +67,7 @@ fn key_frames(opened: &[Opened], session: usize, report: &LookupReport) -> Vec<K
         return Vec::new();
     };
     let frame = |caption: &str, session, image, screen, regions| {
-        let origin = Some(Origin { session, page: None, image });
+        let origin = Some(Origin { session, page: None, image, crop: None });
         KeyFrame { caption: caption.into(), screen, regions, image: None, origin }
     };
     let resolution = opened[session].outline.resolution_at(report.t);

@@ -1,5 +1,7 @@
-//! `stillframe check`: judges many recordings, and writes reports for CI.
+//! `stillframe check`: says why tests failed and what could fail next, and writes reports for CI.
 
+mod accepted;
+mod findings;
 mod inputs;
 mod key_frames;
 mod lookups;
@@ -13,15 +15,17 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use stillframe_core::{diagnose::Viewpoint, settings::Rule};
+use stillframe_core::{diagnose::Viewpoint, settings::Rule, text::count};
 
-use self::{inputs::Inputs, waits::Judge};
+use self::{accepted::Accepted, inputs::Inputs, waits::Judge};
 use super::Exit;
 use crate::{
     output::{is_special, log, print, print_json, save},
     recordings::{UnmatchedOverrides, read_settings},
     report::{
-        Report, html, junit,
+        Report,
+        diffs::Diffs,
+        html, junit,
         limits::{Kind, Limits},
         markdown, text,
     },
@@ -47,6 +51,16 @@ pub struct Args {
     /// A wait is slow if it ends this long after the screen was ready [default: 1500]
     #[arg(long, value_name = "MS")]
     slow_ms: Option<f64>,
+    /// A list of known findings, which fail nothing
+    #[arg(long, value_name = "FILE")]
+    accepted: Option<PathBuf>,
+    /// Add every finding of this check to that list
+    #[arg(long, requires = "accepted")]
+    accept: bool,
+    /// Where the tests' code is, to show fixes as diffs in every report [default: here, and only
+    /// for the terminal and --patch]
+    #[arg(long, value_name = "DIR")]
+    source: Option<PathBuf>,
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
@@ -71,6 +85,9 @@ struct Files {
     /// A summary for a pull request
     #[arg(long, value_name = "FILE")]
     markdown: Option<PathBuf>,
+    /// All fixes as one diff, for `git apply`
+    #[arg(long, value_name = "FILE")]
+    patch: Option<PathBuf>,
     /// Replace reports that exist
     #[arg(long)]
     force: bool,
@@ -80,11 +97,12 @@ type Writer = fn(&Report, &mut dyn Write) -> Result<()>;
 
 impl Files {
     fn wanted(&self) -> Vec<(&Path, Writer)> {
-        let all: [(_, Writer); 4] = [
+        let all: [(_, Writer); 5] = [
             (&self.json_file, |report, out| Ok(serde_json::to_writer(out, report)?)),
             (&self.html, |report, out| Ok(html::write(report, out)?)),
             (&self.junit, junit::write),
             (&self.markdown, |report, out| Ok(markdown::write(report, out)?)),
+            (&self.patch, |report, out| Ok(out.write_all(report.diffs.whole.as_bytes())?)),
         ];
         all.into_iter().filter_map(|(path, write)| Some((path.as_deref()?, write))).collect()
     }
@@ -141,6 +159,10 @@ pub fn run(args: Args) -> Result<Exit> {
     settings.slow_ms = args.slow_ms.unwrap_or(settings.slow_ms);
     settings.validate()?;
     let is_stdout_taken = files.check()?;
+    let accepted = args.accepted.as_deref().map(|path| Accepted::read(path, args.accept));
+    let mut accepted = accepted.transpose()?.unwrap_or_default();
+    let source = args.source.as_deref().unwrap_or(Path::new("."));
+    ensure!(source.is_dir(), "--source {} is not a folder.", source.display());
 
     let outputs: Vec<_> = files.wanted().into_iter().map(|(path, _)| path).collect();
     let Inputs { recordings, shards, mut results } = Inputs::gather(&args.paths, &outputs);
@@ -151,12 +173,22 @@ pub fn run(args: Args) -> Result<Exit> {
     judge.unmatched.warn();
     lookups::match_all(&opened, &mut results.sessions);
     results.merge(shards);
+    findings::add_all(&mut results.sessions, opened.len());
+    if let Some(path) = args.accepted.as_ref().filter(|_| args.accept) {
+        let added = count(accepted.add_all(&results.sessions, path)?, "finding");
+        log(&format!("Added {added} to {}.", path.display()));
+    }
+    results.sessions.iter_mut().for_each(|session| accepted.mark(session));
+    let diffs = Diffs::of(&results, source);
+    if args.source.is_some() {
+        diffs.share_with(&mut results);
+    }
     if files.html.is_some() || files.json_file.is_some() {
         key_frames::draw(&opened, &mut results, limits);
     }
     results.errors.iter().for_each(|error| log(&format!("stillframe: {}", error.message)));
 
-    let report = Report::new(&results, limits);
+    let report = Report { diffs, ..Report::new(&results, limits) };
     let mut errors = files.write(&report, is_stdout_taken);
     let is_error = |kind| matches!(kind, Kind::Unreadable | Kind::Unjudged);
     let breaches = report.breaches.iter().filter(|breach| is_error(breach.kind));

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use stillframe_core::{
     diagnose::{Basis, StepReport, Viewpoint, WaitReport},
     frames::Frames,
+    races::Story,
     runs::StepVerdict,
     settings::Settings,
     text,
@@ -88,6 +89,11 @@ impl Judge<'_> {
             path: found.path(),
             name: timeline.name.clone(),
             passed: timeline.passed,
+            flagged: false,
+            failure: None,
+            latent: Vec::new(),
+            sleeps: Vec::new(),
+            stories: Vec::new(),
             frames: timeline.frames.len(),
             duration_ms: timeline.end,
             waits: Vec::new(),
@@ -117,15 +123,22 @@ impl Judge<'_> {
         self.unmatched.see(recording.session.timeline());
         let steps = recording.map_steps(&ProgressBar::hidden(), |analyser, timeline, step| {
             let report = analyser.report(timeline, step, self.settings)?;
+            let (wait, aftermath) =
+                (self.wait(path, page, timeline, &report), analyser.aftermath(timeline, step)?);
             Ok((
-                self.wait(path, page, timeline, &report),
+                wait,
                 faults(&analyser.meter.frames, timeline, step),
-                report.odd_frame,
+                (report.without_polls(), aftermath),
             ))
         })?;
-        let (waits, faults, odd_frames): (Vec<_>, Vec<_>, Vec<_>) = steps.into_iter().collect();
+        let (waits, faults, steps): (Vec<_>, Vec<_>, Vec<_>) = steps.into_iter().collect();
         checked.waits.extend(waits);
-        checked.warnings.extend(odd_frames.iter().flatten().next().map(ToString::to_string));
+        checked
+            .warnings
+            .extend(steps.iter().find_map(|(report, _)| report.odd_frame).map(|it| it.to_string()));
+        checked
+            .stories
+            .push(Story::new(recording.session.timeline(), steps.iter().map(|(a, b)| (a, b))));
 
         // The session has a warning of its own for those that are missing.
         let mut broken: BTreeMap<_, _> = faults.into_iter().flatten().collect();
@@ -184,6 +197,7 @@ fn key_frames(
         wait.polls.last().and_then(|poll| poll.image).filter(|_| wait.basis == Basis::Recorded);
     let ending = match wait.basis {
         Basis::NextCommand => "The next step ran",
+        Basis::TestEnd => "The test ended",
         Basis::Recorded => "The wait ended",
         Basis::Simulated => "The wait would end",
     };
@@ -202,7 +216,7 @@ fn key_frames(
     }
     moments.sort_by(|a, b| a.0.total_cmp(&b.0));
     let frames = moments.into_iter().filter_map(|(ms, caption, image, region)| {
-        let origin = Some(Origin { session: 0, page, image: image? });
+        let origin = Some(Origin { session: 0, page, image: image?, crop: None });
         let screen = timeline.resolution_at(report.t + ms);
         Some(KeyFrame { caption, screen, regions: Vec::from_iter(region), image: None, origin })
     });
@@ -214,6 +228,8 @@ fn outline(timeline: &Timeline) -> Timeline {
         frames: Vec::new(),
         network: Vec::new(),
         actions: Vec::new(),
+        calls: Vec::new(),
+        requests: Vec::new(),
         gaps: Vec::new(),
         ..timeline.clone()
     };

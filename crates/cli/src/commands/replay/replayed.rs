@@ -1,7 +1,7 @@
 //! One step at one latency.
 
 use stillframe_core::{
-    diagnose::{Basis, StepReport, Verdict, Viewpoint, WaitReport},
+    diagnose::{StepReport, Verdict, Viewpoint, WaitReport},
     timeline::Timeline,
     tune::Fragility,
 };
@@ -21,7 +21,7 @@ impl Replayed {
     /// The wait whose polls are shown. A step that had none is shown with the what-if's.
     pub fn with_polls(&self) -> &WaitReport {
         let wait = self.report.wait(self.viewpoint);
-        if wait.basis == Basis::NextCommand { &self.report.what_if } else { wait }
+        if wait.plan.is_none() { &self.report.what_if } else { wait }
     }
 }
 

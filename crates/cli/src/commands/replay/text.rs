@@ -49,8 +49,9 @@ fn step(out: &mut dyn Write, replays: &[Replayed], with_polls: bool) -> io::Resu
     }
     paragraph(out, "   ", &facts)?;
     let simulated =
-        replays.iter().map(Replayed::with_polls).filter(|it| it.basis == Basis::Simulated);
-    for shown in report.actual().into_iter().chain(simulated) {
+        replays.iter().filter(|it| report.shows_what_if(it.viewpoint)).map(Replayed::with_polls);
+    let simulated = simulated.filter(|it| it.basis == Basis::Simulated);
+    for shown in report.recorded.iter().filter(|it| it.basis != Basis::Simulated).chain(simulated) {
         wait(out, shown)?;
         if with_polls {
             polls(out, shown)?;
@@ -109,8 +110,7 @@ fn totals(steps: &[Vec<Replayed>]) -> String {
     }
     let mut verdicts: Vec<Verdict> = steps.iter().flatten().filter_map(Replayed::verdict).collect();
     if verdicts.is_empty() {
-        return "The test did not wait, and did nothing afterwards, so there is only a what-if."
-            .into();
+        return "The test did not wait, and did nothing afterwards, so no wait counts.".into();
     }
     verdicts.sort_by_key(|verdict| (std::cmp::Reverse(verdict.severity()), verdict.name()));
     let kinds = verdicts

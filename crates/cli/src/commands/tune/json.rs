@@ -1,5 +1,7 @@
 //! A search's result, written for programs. `docs/tuning.md` lists the fields.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 use stillframe_core::{
     diagnose::Viewpoint,
@@ -9,12 +11,15 @@ use stillframe_core::{
     tune::{Candidate, HeldOut, Score, Tuning},
 };
 
+use crate::report::results::own_command;
+
 pub fn of(
     tuning: &Tuning,
     chosen: &Candidate,
     odds: &[Odds],
     viewpoint: Viewpoint,
     code: &[Snippet],
+    crops: &[Option<PathBuf>],
 ) -> Value {
     let mut all = json!({
         "runs": tuning.runs,
@@ -28,10 +33,21 @@ pub fn of(
         "heldOut": tuning.held_out.map(held_out),
         "settings": chosen.settings.to_json(),
         "odds": odds.iter().map(|odds| of_step(odds, viewpoint)).collect::<Value>(),
-        "code": code,
+        "code": code.iter().zip(crops).map(snippet).collect::<Value>(),
     });
     drop_zero_fractions(&mut all);
     all
+}
+
+fn snippet((snippet, crop): (&Snippet, &Option<PathBuf>)) -> Value {
+    json!({
+        "title": snippet.title,
+        "needsWaiter": snippet.needs_waiter,
+        "note": snippet.note,
+        "code": snippet.code,
+        "prove": snippet.proof.as_ref().map(|proof| own_command(&proof.arguments())),
+        "crop": crop.as_ref().map(|path| path.to_string_lossy()),
+    })
 }
 
 fn candidate(candidate: &Candidate) -> Value {

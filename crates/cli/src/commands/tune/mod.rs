@@ -1,19 +1,20 @@
 //! `stillframe tune`: searches for the wait settings that suit some recordings.
 
+mod crops;
 mod json;
 mod text;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 use stillframe_core::{
-    diagnose::{Analyser, StepReport, Viewpoint},
-    frames::Paused,
+    diagnose::Viewpoint,
+    races::{Story, find_all},
     runs::odds,
     settings::Settings,
     text::code::export,
-    timeline::Timeline,
     tune::{CandidateKind, Search},
 };
 use stillframe_session::{Found, Shape, find};
@@ -41,6 +42,9 @@ pub struct Args {
     /// Write the chosen settings as JSON, for `replay --settings`
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Save a picture of what came late for each of TestDriver's fixes
+    #[arg(long, value_name = "DIR")]
+    crops: Option<PathBuf>,
     /// Replace a file that exists
     #[arg(long)]
     force: bool,
@@ -50,6 +54,13 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+impl Args {
+    fn asks_for_settings(&self) -> bool {
+        let has_files = self.settings.is_some() || self.output.is_some();
+        has_files || self.all || self.per_step || self.json || !self.latency.is_empty()
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -63,31 +74,48 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let found = recordings(&args.paths)?;
     let unmatched = UnmatchedOverrides::of(&base);
-    let runs = map_runs(&found, &unmatched, |analyser, timeline, step| {
-        let report = analyser.report(timeline, step, &base)?.without_polls();
-        Ok((analyser.trials(timeline, step, &search)?, report))
+    let runs = map_runs(&found, &unmatched, |recording, progress| {
+        let steps = recording.map_steps(progress, |analyser, timeline, step| {
+            let report = analyser.report(timeline, step, &base)?.without_polls();
+            Ok((
+                analyser.trials(timeline, step, &search)?,
+                report,
+                analyser.aftermath(timeline, step)?,
+            ))
+        })?;
+        let (trials, reports, aftermaths): (Vec<_>, Vec<_>, Vec<_>) = steps.into_iter().collect();
+        let story = Story::new(recording.session.timeline(), reports.iter().zip(&aftermaths));
+        Ok((trials, reports, story))
     })?;
-    let (trials, reports): (Vec<Vec<_>>, Vec<Vec<StepReport>>) =
-        runs.into_iter().map(|run| run.into_iter().unzip()).unzip();
+    let with_steps = found.into_iter().zip(runs).filter(|(_, (trials, ..))| !trials.is_empty());
+    let (found, (trials, reports, stories)): (Vec<_>, (Vec<_>, Vec<_>, Vec<_>)) =
+        with_steps.collect();
     let steps = reports.iter().map(Vec::len).sum();
     if steps == 0 {
         bail!("there are no actions to tune. Open the recording in the inspector to add steps.");
     }
+    let findings = find_all(&Vec::from_iter(&stories));
     let tuning = search.conclude(&trials);
     let chosen = if args.per_step { &tuning.per_step } else { &tuning.candidates[tuning.best] };
-    if chosen.score.waits == 0 {
+    // A Playwright test is mended at its own lines, and a wait's settings are only for the asking.
+    let shows_search = tuning.is_for_testdriver || args.asks_for_settings();
+    let has_races = findings.iter().any(|findings| findings.races().next().is_some());
+    if chosen.score.waits == 0 && (args.output.is_some() || shows_search && !has_races) {
         bail!("the frames cannot judge any of these waits. The replay command says why.");
     }
 
     // Advice for the SDK's own rule goes by how each step would do under it.
-    let code = if chosen.kind == CandidateKind::Sdk {
-        let tuned = map_runs(&found, &unmatched, |analyser, timeline, step| {
-            Ok(analyser.report(timeline, step, &chosen.settings)?.without_polls())
-        })?;
-        export(&chosen.settings, &tuned)
-    } else {
-        export(&chosen.settings, &reports)
-    };
+    let under_chosen = (chosen.kind == CandidateKind::Sdk).then(|| {
+        map_runs(&found, &unmatched, |recording, progress| {
+            recording.map_steps(progress, |analyser, timeline, step| {
+                Ok(analyser.report(timeline, step, &chosen.settings)?.without_polls())
+            })
+        })
+    });
+    let under_chosen = under_chosen.transpose()?;
+    let runs = under_chosen.as_ref().unwrap_or(&reports).iter().map(Vec::as_slice).zip(&findings);
+    let code = export(&chosen.settings, &runs.collect::<Vec<_>>());
+    let crops = crops::save(&found, &code, args.crops.as_deref(), args.force)?;
     unmatched.warn();
     let odds = odds(&reports.iter().map(Vec::as_slice).collect::<Vec<_>>());
     let viewpoint = Viewpoint::of(&base);
@@ -95,16 +123,21 @@ pub fn run(args: Args) -> Result<Exit> {
         save(path, args.force, |file| Ok(writeln!(file, "{:#}", chosen.settings.to_json())?))?;
     }
     if args.json {
-        print_json(&json::of(&tuning, chosen, &odds, viewpoint, &code))?;
+        print_json(&json::of(&tuning, chosen, &odds, viewpoint, &code, &crops))?;
     } else {
         print(|out| {
-            text::table(out, &tuning, steps, args.all)?;
-            text::choice(out, &tuning, chosen)?;
-            text::odds(out, &odds, viewpoint)?;
-            Ok(text::code(out, &code)?)
+            text::races(out, &stories, &findings)?;
+            if shows_search && chosen.score.waits > 0 {
+                text::table(out, &tuning, steps, args.all)?;
+                text::choice(out, &tuning, chosen)?;
+                text::unproven(out, &reports, &findings)?;
+                text::odds(out, &odds, viewpoint)?;
+            }
+            text::code(out, &code, &crops)?;
+            Ok(text::patch(out, &findings)?)
         })?;
     }
-    Ok(if chosen.score.early > 0 { Exit::Finding } else { Exit::Fine })
+    Ok(if shows_search && chosen.score.early > 0 { Exit::Finding } else { Exit::Fine })
 }
 
 /// As `check` does, it passes over a video unless that is named.
@@ -119,19 +152,19 @@ fn recordings(paths: &[PathBuf]) -> Result<Vec<Found>> {
     Ok(found)
 }
 
-/// The results for each step of each recording that has any.
+/// Opens each recording in turn, on all cores.
 fn map_runs<T: Send>(
     found: &[Found],
     unmatched: &UnmatchedOverrides,
-    work: impl Fn(&mut Analyser, &Timeline, usize) -> Result<T, Paused> + Sync,
-) -> Result<Vec<Vec<T>>> {
+    work: impl Fn(&OpenRecording, &ProgressBar) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
     let progress = progress_bar();
     let runs = found.par_iter().map(|found| {
         let recording = OpenRecording::open(found.clone(), None)?;
         unmatched.see(recording.session.timeline());
-        recording.map_steps(&progress, &work)
+        work(&recording, &progress)
     });
-    let runs = runs.collect::<Result<Vec<_>>>();
+    let runs = runs.collect();
     progress.finish_and_clear();
-    Ok(runs?.into_iter().filter(|steps| !steps.is_empty()).collect())
+    runs
 }

@@ -1,15 +1,24 @@
 //! A search's result, written for people.
 
-use std::io::{self, Write};
+use std::{
+    collections::{BTreeSet, HashSet},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
 
 use stillframe_core::{
-    diagnose::Viewpoint,
+    diagnose::{StepReport, Viewpoint},
+    races::{Findings, Story},
     runs::Odds,
     text::{self, code::Snippet, count, ms, whole},
     tune::{Candidate, Tuning},
 };
 
-use crate::output::{paragraph, plain};
+use crate::{
+    output::{code_block, paragraph, plain},
+    report::results::own_command,
+    source::Patch,
+};
 
 pub fn table(out: &mut dyn Write, tuning: &Tuning, steps: usize, all: bool) -> io::Result<()> {
     let latencies: Vec<String> = tuning.latencies.iter().map(|&latency| whole(latency)).collect();
@@ -31,7 +40,7 @@ pub fn table(out: &mut dyn Write, tuning: &Tuning, steps: usize, all: bool) -> i
         all || index == 0
             || index == tuning.best
             || candidate.on_front
-            || !candidate.settings.needs_waiter()
+            || !candidate.settings.needs_waiter() && tuning.offers(candidate)
     };
     let listed = tuning.candidates.iter().enumerate().filter(is_listed).map(|(_, listed)| listed);
     for candidate in listed.chain([&tuning.per_step]) {
@@ -70,12 +79,80 @@ pub fn odds(out: &mut dyn Write, all: &[Odds], viewpoint: Viewpoint) -> io::Resu
     Ok(())
 }
 
-pub fn code(out: &mut dyn Write, snippets: &[Snippet]) -> io::Result<()> {
-    for snippet in snippets {
-        let kind = if snippet.needs_waiter { "" } else { ", with TestDriver as it is" };
-        writeln!(out, "\n{}{kind}", snippet.title)?;
-        paragraph(out, "", &snippet.note)?;
-        writeln!(out, "\n{}", textwrap::indent(&snippet.code, "    "))?;
+/// What the code below is for. Of a race in several runs, one telling is enough.
+pub fn races(out: &mut dyn Write, stories: &[Story], findings: &[Findings]) -> io::Result<()> {
+    let mut told = HashSet::new();
+    for (story, findings) in stories.iter().zip(findings) {
+        let failure = findings
+            .failure
+            .iter()
+            .map(|it| (it.cause().map_or(&it.step, |race| &race.action), it.to_string()));
+        let latent = findings.latent.iter().map(|race| (&race.action, race.as_latent()));
+        for (_, text) in
+            failure.chain(latent).filter(|(step, _)| told.insert((&story.name, &step.id)))
+        {
+            writeln!(out, "{}", plain(&story.name))?;
+            paragraph(out, "  ", &text)?;
+            writeln!(out)?;
+        }
     }
     Ok(())
+}
+
+/// A score leaves out the waits that cannot be judged, and the one that matters is often among them.
+pub fn unproven(
+    out: &mut dyn Write,
+    reports: &[Vec<StepReport>],
+    findings: &[Findings],
+) -> io::Result<()> {
+    let open_ended = reports.iter().zip(findings).filter_map(|(reports, findings)| {
+        let action = &findings.failure.as_ref()?.cause()?.action;
+        reports[action.action?].ready.latest.is_none().then(|| action.mention())
+    });
+    BTreeSet::from_iter(open_ended).iter().try_for_each(|action| {
+        paragraph(out, "", &format!(
+            "That does not show that the failure is mended: its recording cannot tell when {action} was over. Run the test with the fix."
+        ))
+    })
+}
+
+pub fn code(
+    out: &mut dyn Write,
+    snippets: &[Snippet],
+    crops: &[Option<PathBuf>],
+) -> io::Result<()> {
+    if snippets.is_empty() {
+        return paragraph(
+            out,
+            "",
+            "No step needs a fix. `check` lists sleeps that could go, and --all tries wait rules.",
+        );
+    }
+    for (snippet, crop) in snippets.iter().zip(crops) {
+        writeln!(out, "\n{}", plain(&snippet.title))?;
+        let picture = match crop {
+            Some(path) => format!(" {} shows it.", path.display()),
+            None => snippet
+                .crop
+                .map_or("", |_| " --crops DIR saves a picture of what came late.")
+                .into(),
+        };
+        paragraph(out, "", format!("{}{picture}", snippet.note).trim_start())?;
+        writeln!(out)?;
+        code_block(out, "    ", &snippet.code)?;
+        if let Some(proof) = &snippet.proof {
+            writeln!(out, "\nProve it: {}", plain(&own_command(&proof.arguments())))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn patch(out: &mut dyn Write, findings: &[Findings]) -> io::Result<()> {
+    let mut patch = Patch::of_files_under(Path::new("."));
+    findings.iter().flat_map(Findings::races).for_each(|race| _ = patch.add(race));
+    let diff = patch.whole();
+    if !diff.is_empty() {
+        writeln!(out, "\nOr as a change to your files, which `check --patch FILE` saves:\n")?;
+    }
+    code_block(out, "    ", &diff)
 }

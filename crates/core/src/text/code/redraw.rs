@@ -4,17 +4,14 @@ use std::collections::BTreeMap;
 
 use super::{
     call::Call,
-    snippet::{Snippet, heading, listing},
+    late::{self, with_margin},
+    snippet::{MOST_STEPS, Snippet, heading, listing},
 };
 use crate::{
     diagnose::{Driver, StepReport, Verdict, Viewpoint, WaitReport},
     options::Switches,
     settings::{Rule, Settings, StepSettings},
 };
-
-/// How long the SDK's `find` goes on looking, and its pause between two tries.
-const FIND_TIMEOUT_MS: f64 = 10_000.0;
-const FIND_PAUSE_MS: f64 = 5000.0;
 
 pub(super) fn snippets(settings: &Settings, calls: &[Call]) -> Vec<Snippet> {
     // Settings that the SDK takes replace the test's waits. With any others, those stay as they are.
@@ -23,15 +20,25 @@ pub(super) fn snippets(settings: &Settings, calls: &[Call]) -> Vec<Snippet> {
     let (mut too_soon, mut switched) = (Vec::new(), Vec::new());
     for call in calls {
         let overrides = call.overrides.filter(|_| viewpoint == Viewpoint::WhatIf);
-        let waits = call.reports.iter().filter_map(|&it| Some((it, it.counted(viewpoint)?)));
-        let mut waits = waits.filter(|(_, wait)| wait.rule() != Some(Rule::Steady));
-        match waits.clone().find(|(_, wait)| wait.verdict == Verdict::Early) {
-            Some((report, wait)) => too_soon.push(wait_for_result(report, wait)),
+        let is_sdks = |wait: &WaitReport| wait.rule() != Some(Rule::Steady);
+        let own_wait = call.turns.iter().find_map(|turn| match turn.race {
+            Some(race) => Some(late::for_race(race, turn.run)),
+            None => turn
+                .too_short(viewpoint)
+                .filter(|it| is_sdks(it))
+                .map(|it| late::for_wait(turn.report, it, turn.run)),
+        });
+        let waits =
+            call.turns.iter().filter_map(|it| Some((it.report, it.report.counted(viewpoint)?)));
+        let mut waits = waits.filter(|(_, wait)| is_sdks(wait));
+        match own_wait {
+            Some(snippet) => too_soon.push(snippet),
             None => switched
                 .extend(waits.find_map(|(report, wait)| own_switches(report, wait, overrides))),
         }
     }
-    let client = calls.iter().find_map(|call| match call.slowest().driver {
+    too_soon.truncate(MOST_STEPS);
+    let client = calls.iter().find_map(|call| match call.worst().report.driver {
         Driver::TestDriver { client } => Some(client),
         Driver::Playwright => None,
     });
@@ -42,11 +49,6 @@ pub(super) fn snippets(settings: &Settings, calls: &[Call]) -> Vec<Snippet> {
             for_client(settings, client),
         ),
         (
-            "After single commands",
-            "find() tries again only every 5 s, and returns without an error when it finds nothing.",
-            listing(too_soon.into_iter()),
-        ),
-        (
             "For single commands",
             "Spread it into your own call's options, as in { ...yourOptions, ...noRedraw }. A click or hover takes \
              options only as testdriver.click({ x, y }), and an element's takes none. The SDK reads redraw there but \
@@ -55,9 +57,10 @@ pub(super) fn snippets(settings: &Settings, calls: &[Call]) -> Vec<Snippet> {
         ),
     ];
     let snippet = |(title, note, code): (&str, &str, Option<String>)| {
-        Some(Snippet { title: title.into(), needs_waiter: false, note: note.into(), code: code? })
+        Some(Snippet { title: title.into(), note: note.into(), code: code?, ..Snippet::default() })
     };
-    parts.into_iter().filter_map(snippet).collect()
+    let [client, commands] = parts.map(snippet);
+    client.into_iter().chain(too_soon).chain(commands).collect()
 }
 
 /// The screen check and the network check.
@@ -83,25 +86,6 @@ fn for_client(settings: &Settings, client: Option<Switches>) -> Option<String> {
         "// Spread it into your own options: TestDriver(context, {{ ...yourOptions, ...clientRedraw }})\n\
          const clientRedraw = {{ redraw: {redraw} }};"
     ))
-}
-
-/// With the tuner's safety margin, and rounded up.
-fn with_margin(ms: f64) -> f64 {
-    ((ms * 1.5 + 200.0) / 100.0).ceil() * 100.0
-}
-
-fn wait_for_result(report: &StepReport, wait: &WaitReport) -> String {
-    let ready_ms = report.ready.response_ms();
-    let missing_ms = ((with_margin(ready_ms) - wait.ended_ms.min(ready_ms)) / 100.0).ceil() * 100.0;
-    let timeout = Some(missing_ms + FIND_PAUSE_MS).filter(|&needed| needed > FIND_TIMEOUT_MS);
-    let options = timeout.map_or(String::new(), |timeout| format!(", {{ timeout: {timeout} }}"));
-    format!(
-        "{} ends too soon. After it, add:\n\
-         if (!(await testdriver.find(\"something that shows only once it is done\"{options})).found())\n  \
-         throw new Error(\"Its result did not show\");\n\
-         // Where there is nothing to find: await testdriver.wait({missing_ms});",
-        heading(&report.id)
-    )
 }
 
 /// The checks that a step should have, and a comment that says why.

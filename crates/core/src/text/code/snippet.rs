@@ -3,20 +3,49 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{step::StepId, text::numbers::count};
+use crate::{
+    geometry::{Rect, Size},
+    pixels::Image,
+    races::Proof,
+    step::StepId,
+    text::numbers::count,
+    timeline::ImageId,
+};
 
 /// As many as anyone would mend by hand in one go.
-const MOST_STEPS: usize = 20;
+pub(super) const MOST_STEPS: usize = 20;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Snippet {
     pub title: String,
-    /// Otherwise TestDriver takes it as it is today.
+    /// Otherwise the test's runner takes it as it is.
     pub needs_waiter: bool,
     pub note: String,
     /// JavaScript, which is strict TypeScript too.
     pub code: String,
+    /// What came late, for a step that is mended by waiting for it.
+    pub crop: Option<Crop>,
+    pub proof: Option<Proof>,
+}
+
+/// A part of one of a run's frames.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Crop {
+    /// Among the runs that the code is for.
+    pub run: usize,
+    pub image: ImageId,
+    pub region: Rect,
+    pub screen: Size,
+}
+
+impl Crop {
+    /// With a little of what is around it, as a few changed letters alone say nothing.
+    pub fn cut_from(&self, image: &Image) -> Option<Image> {
+        const MARGIN: u32 = 16;
+        let region = self.region.grown(MARGIN).rescaled(self.screen, image.size());
+        image.crop(region.intersection(image.size().bounds())?).ok()
+    }
 }
 
 /// A JSON value as people write it in JavaScript.
@@ -55,7 +84,7 @@ pub(super) fn heading(id: &StepId) -> String {
 }
 
 /// A string literal that stays on one line, and reads as it runs.
-pub(super) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     let is_hidden =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let escaped =

@@ -28,7 +28,11 @@ impl Model {
             .filter(|image| !recording.thumbnails.contains_key(image));
         let job = match (self.panel, &self.job) {
             (Panel::Why, _) => {
-                self.step().filter(|&step| !self.is_waiting(step)).map(|_| Job::Fragility)
+                let step = self.step().filter(|&step| self.shows_rule() && !self.is_waiting(step));
+                step.map(|_| Job::Fragility)
+            }
+            (Panel::Tune, job) if !matches!(job, Some(Job::Tune { .. })) => {
+                Some(Job::Code(self.tuned_runs()))
             }
             (Panel::Runs, None) => (self.library.len() > 1).then_some(Job::Ranking),
             (_, job) => job.clone(),

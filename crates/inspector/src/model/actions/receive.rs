@@ -104,7 +104,7 @@ impl Model {
 
     fn apply(&mut self, update: Update) {
         let Some(recording) = &mut self.recording else { return };
-        let is_drawn = !matches!(update, Update::Report(_) | Update::Code(_));
+        let is_drawn = !matches!(update, Update::Report(_) | Update::Findings(_));
         recording.revision += u64::from(is_drawn);
         match update {
             Update::Outline(outline) => {
@@ -151,13 +151,14 @@ impl Model {
                     (lookups, sessions, Some(*advice));
             }
             Update::Bursts(bursts) => recording.bursts = bursts,
-            Update::Code(code) => recording.code = code,
+            Update::Findings(findings) => recording.findings = *findings,
             Update::JobResult(result) => match *result {
                 JobResult::Fragility(step, fragility) => {
                     recording.fragility = Some((step, fragility))
                 }
                 JobResult::Odds(step, odds) => recording.odds = odds.map(|odds| (step, odds)),
                 JobResult::Tuning(tuning) => (recording.tuning, self.job) = (Some(*tuning), None),
+                JobResult::Code(code) => recording.code = Some(code),
                 JobResult::Comparison(comparison) => {
                     (recording.comparison, self.job) = (Some(comparison), None)
                 }

@@ -14,12 +14,20 @@ impl Model {
         self.library.iter().filter(|it| !it.stored || Some(&it.key) == self.key()).map(|it| &it.key)
     }
 
+    /// Those that the search and the code are for.
+    pub fn tuned_runs(&self) -> Vec<Key> {
+        let is_wanted = |key: &&Key| !self.tuning.fits_one_run || Some(*key) == self.key();
+        self.tunable_runs().filter(is_wanted).cloned().collect()
+    }
+
+    /// A Playwright test runs no wait rule, so none is shown until its user tries one.
+    pub fn shows_rule(&self) -> bool {
+        self.tuning.is_changed()
+            || self.recording.as_ref().is_none_or(|it| !it.outline.is_playwright)
+    }
+
     pub fn start_auto_tune(&mut self) {
-        let sessions = self
-            .tunable_runs()
-            .filter(|key| !self.tuning.fits_one_run || Some(*key) == self.key())
-            .cloned()
-            .collect();
+        let sessions = self.tuned_runs();
         self.ask(Some(Job::Tune { sessions, settings: Box::new(self.tuning.settings.clone()) }));
         self.recording.iter_mut().for_each(|recording| recording.tuning = None);
     }

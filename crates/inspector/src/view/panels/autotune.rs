@@ -63,8 +63,10 @@ fn results(model: &Model, tuning: &Tuning) -> Html {
     let choice = |title: &'static str, candidate: &Candidate| {
         let needs = if candidate.settings.needs_waiter() {
             "Needs Stillframe's waiter."
-        } else {
+        } else if tuning.is_for_testdriver {
             "TestDriver takes it today."
+        } else {
+            ""
         };
         html! {
             <button class="choice" aria-pressed={(candidate.settings == model.tuning.settings).to_string()} onclick={apply(candidate)}>
@@ -73,10 +75,12 @@ fn results(model: &Model, tuning: &Tuning) -> Html {
             </button>
         }
     };
+    let legend =
+        [("bad", "where you started"), ("info", "needs the waiter"), ("warn", "TestDriver today")];
     let latencies: Vec<_> = tuning.latencies.iter().map(|&latency| whole(latency)).collect();
     html! {<>
         {choice("Best", &tuning.candidates[tuning.best])}
-        if tuning.best_today != tuning.best {
+        if tuning.is_for_testdriver && tuning.best_today != tuning.best {
             {choice("Best in TestDriver", &tuning.candidates[tuning.best_today])}
         }
         {choice("Per step", &tuning.per_step)}
@@ -86,7 +90,7 @@ fn results(model: &Model, tuning: &Tuning) -> Html {
             }))}</div>
         }
         {trade_offs(model, tuning)}
-        {plot::legend(&[("info", "needs the waiter"), ("warn", "TestDriver today"), ("bad", "where you started")])}
+        {plot::legend(&legend[..if tuning.is_for_testdriver { 3 } else { 2 }])}
         {note(&format!("{}, at {} ms a screenshot. The line joins the best trade-offs; click a point to apply it.", count(tuning.runs, "run"), latencies.join(", ")))}
         {tuning.held_out.as_ref().map(|held_out| callout("info", Icon::INFO, &held_out.to_string()))}
     </>}
@@ -113,7 +117,8 @@ fn trade_offs(model: &Model, tuning: &Tuning) -> Html {
     };
     let front = tuning.front.iter().map(|&index| place(&tuning.candidates[index]));
     let front: Vec<_> = front.map(|(x, y)| format!("{},{}", plot::x(x), plot::y(y))).collect();
-    let mut order: Vec<_> = tuning.candidates.iter().enumerate().collect();
+    let mut order: Vec<_> =
+        tuning.candidates.iter().enumerate().filter(|(_, it)| tuning.offers(it)).collect();
     order.sort_by_key(|&(index, it)| {
         (it.settings == model.tuning.settings, it.on_front || index == 0)
     });

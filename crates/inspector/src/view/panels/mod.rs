@@ -2,11 +2,13 @@
 
 mod autotune;
 mod cache;
+mod code;
 mod fragility;
 mod lookup_plot;
 mod lookup_verdict;
 mod playground;
 mod plot;
+mod races;
 mod runs;
 mod tune;
 mod why;

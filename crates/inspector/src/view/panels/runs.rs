@@ -73,21 +73,26 @@ fn comparison(recording: &ShownSession, comparison: &Comparison) -> Html {
         let badge = |wait: Option<&stillframe_messages::WaitRow>| {
             wait.map_or(html! {{"–"}}, |it| Mark::of_wait(it.verdict).badge())
         };
-        let step = pair.first;
+        let (step, t) = (pair.first, pair.t);
+        let onclick = act(move |model| match step {
+            Some(step) => model.choose(Selection::Step(step)),
+            None => t.into_iter().for_each(|t| model.seek(t)),
+        });
         html! {
-            <button class={classes!("choice", (comparison.runs.parting == Some(index)).then_some("parting"))}
-                onclick={act(move |model| step.into_iter().for_each(|step| model.choose(Selection::Step(step))))}>
+            <button class={classes!("choice", (comparison.runs.parting == Some(index)).then_some("parting"))} {onclick}>
                 <span class="row">
-                    <span class="grow clip">{pair.id.title()}</span>
-                    {badge(own)}<span class="note">{"vs"}</span>{badge(pair.second.and_then(|step| comparison.waits.get(step)))}
+                    <span class="grow clip" title={pair.id.location.clone()}>{pair.id.title()}</span>
+                    if pair.first.or(pair.second).is_some() {
+                        {badge(own)}<span class="note">{"vs"}</span>{badge(pair.second.and_then(|step| comparison.waits.get(step)))}
+                    }
                 </span>
-                {pair.difference.as_ref().map(|difference| html! { <span class="note">{difference.to_string()}</span> })}
+                if !pair.differences.is_empty() { <span class="note">{pair.to_string().replace('`', "")}</span> }
             </button>
         }
     };
     let first = comparison.runs.parting.unwrap_or(0).saturating_sub(MOST_ROWS / 2);
     html! {<>
-        <p class="lead">{comparison.runs.to_string()}</p>
+        <p class="lead">{comparison.runs.to_string().replace('`', "")}</p>
         {note("This run is the first. The other's diffs and traffic lie in grey on the timeline, step on step.")}
         {for comparison.runs.pairs.iter().enumerate().skip(first).take(MOST_ROWS).map(row)}
     </>}

@@ -12,14 +12,14 @@ use stillframe_messages::WaitRow;
 use web_sys::{Event, HtmlInputElement};
 use yew::{Html, TargetCast, html};
 
-use super::autotune;
+use super::{autotune, code};
 use crate::{
     model::{Model, session::ShownSession, stage::Tool},
     store::{act, on},
     view::{
         icons::Icon,
         steps::figure,
-        widgets::{Mark, Slider, code, facts, icon_button, note, section, switch, toggle},
+        widgets::{Mark, Slider, button, facts, icon_button, note, section, switch, toggle},
     },
 };
 
@@ -265,6 +265,16 @@ fn dials(model: &Model, dials: &[Dial]) -> Html {
 }
 
 pub fn panel(model: &Model, recording: &ShownSession) -> Html {
+    if !model.shows_rule() {
+        let try_steady = act(|model| model.tuning.change(|it| it.rule = Rule::Steady));
+        return html! {<>
+            {code::sections(model, recording)}
+            {section("Wait rules", html! {<>
+                {note("See how each step would end if it waited for the screen to rest.")}
+                <div>{button("small", Icon::PLAY, "Try a wait rule", try_steady)}</div>
+            </>})}
+        </>};
+    }
     let settings = &model.tuning.settings;
     let (main, more) = if settings.rule == Rule::Steady {
         (STEADY, STEADY_MORE)
@@ -293,7 +303,7 @@ pub fn panel(model: &Model, recording: &ShownSession) -> Html {
         </>})}
         {section("What if", dials(model, WORLD))}
         {section("Ignore regions", ignore_regions(model))}
-        {export(model, recording)}
+        {code::sections(model, recording)}
     </>}
 }
 
@@ -379,21 +389,4 @@ fn ignore_regions(model: &Model) -> Html {
         </div>
         {(!ignored.is_empty()).then(|| note("Drag a region on the screen to move it."))}
     </>}
-}
-
-fn export(model: &Model, recording: &ShownSession) -> Html {
-    let group = |title, needs_waiter: bool| {
-        let mut snippets =
-            recording.code.iter().filter(|snippet| snippet.needs_waiter == needs_waiter).peekable();
-        snippets.peek()?;
-        let snippets = snippets.map(|snippet| {
-            html! {<>
-                <p><b>{&snippet.title}</b></p>
-                {code(model, &snippet.code)}
-                {note(&snippet.note)}
-            </>}
-        });
-        Some(section(title, html! {<>{for snippets}</>}))
-    };
-    html! { <div id="code">{group("Code that TestDriver takes today", false)}{group("Code that needs Stillframe's waiter", true)}</div> }
 }

@@ -9,7 +9,7 @@ use stillframe_core::{
 use stillframe_messages::Edit;
 use yew::{Html, classes, html};
 
-use super::fragility;
+use super::{fragility, races};
 use crate::{
     model::{Model, Panel, session::ShownSession},
     store::act,
@@ -24,7 +24,7 @@ pub fn panel(model: &Model, recording: &ShownSession) -> Html {
         (Some((report, wait)), _) => html! {<>
             {if model.is_waiting(report.step) { running(report) } else { verdict(model, report, wait) }}
             {polls(model, report, wait)}
-            if !model.is_waiting(report.step) {
+            if model.shows_rule() && !model.is_waiting(report.step) {
                 {other_wait(model, report)}
                 {fragility::section(model, recording, report.step)}
             }
@@ -47,7 +47,7 @@ pub fn panel(model: &Model, recording: &ShownSession) -> Html {
             html! {},
         ),
     };
-    html! {<>{explanation}{limits(recording)}</>}
+    html! {<>{races::section(model, recording)}{explanation}{limits(recording)}</>}
 }
 
 fn basis(wait: &WaitReport) -> String {
@@ -63,6 +63,7 @@ fn basis(wait: &WaitReport) -> String {
             "As recorded: the test did not wait, so the step ended when the next command began."
                 .into()
         }
+        Basis::TestEnd => "As recorded: no later step took the screen for final.".into(),
         Basis::Simulated => format!("A what-if: {rule}, {checks}{latency}."),
     }
 }
@@ -97,17 +98,6 @@ fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
     numbers.extend(wait.wasted_ms.map(|by| {
         ("Wasted", "How long it went on after the screen was ready", text::duration(by))
     }));
-    let failure = model.recording.as_ref().and_then(|recording| {
-        let failure = recording.outline.failure.as_ref()?;
-        let steps_between = recording
-            .outline
-            .steps
-            .iter()
-            .filter(|step| step.t > report.t && step.t <= failure.t)
-            .count();
-        (failure.t >= report.t && steps_between == 0)
-            .then(|| format!("Then the test failed: {}", failure.message))
-    });
     section(
         "",
         html! {<>
@@ -117,10 +107,9 @@ fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
             {facts(&numbers)}
             {report.ready.doubt.map(|doubt| callout("neutral", Icon::QUESTION, &doubt.to_string()))}
             {for wait.disagreements.iter().map(|it| callout("warn", Icon::ALERT, &it.to_string()))}
-            {failure.map(|text| callout("bad", Icon::CROSS, &text))}
             <div class="row">
                 <p class="note grow">{basis(wait)}{report.id.location.as_ref().map(|at| html! {<>{" "}<code>{at}</code></>})}</p>
-                if wait.verdict.is_finding() {
+                if wait.verdict.is_finding() && model.shows_rule() {
                     {button("primary", Icon::FORWARD, "Find a fix", act(|model| {
                         model.panel = Panel::Tune;
                         model.start_auto_tune();

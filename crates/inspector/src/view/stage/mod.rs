@@ -62,7 +62,7 @@ fn comparison_choices(model: &Model) -> Html {
     if model.poll.is_some() {
         names[0] = "What the poll compared".into();
     }
-    let meaning = "Shrink both frames first, as the testdriver rule does";
+    let meaning = "Shrink both frames first, to the size that the Diff track measures at";
     html! {<>
         {select("Compare with", names, chosen, |model, index| model.stage.against = Against::NAMED[index].0)}
         {toggle(None, "Shrunk", meaning, model.stage.shrunk, act(|model| model.stage.shrunk ^= true))}

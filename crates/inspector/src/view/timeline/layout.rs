@@ -75,7 +75,7 @@ impl Track {
             Self::Score => (
                 "Diff z-score",
                 "",
-                "How a diff compares with the last ten. Below the line, the testdriver rule calls the screen stable",
+                "How a diff compares with the last ten. A wait by z-score calls the screen stable below the line",
             ),
             Self::Traffic => (
                 "RX ↑  TX ↓",
@@ -85,7 +85,7 @@ impl Track {
             Self::TrafficScore => (
                 "RX, TX z-score",
                 "",
-                "How traffic compares with the recent past. The testdriver rule needs both below the line",
+                "How traffic compares with the recent past. A wait by z-score needs both below the line",
             ),
         }
     }

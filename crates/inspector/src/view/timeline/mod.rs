@@ -103,6 +103,7 @@ fn thresholds(model: &Model) -> Html {
     };
     match (settings.rule, settings.testdriver.change_percent, settings.testdriver.stable_percent) {
         (Rule::Steady, ..) => html! {},
+        _ if !model.shows_rule() => html! {},
         (_, change, stable) if change == stable => line("", change, true, true),
         (_, change, stable) => {
             html! {<>{line("changed ", change, true, false)}{line("stable ", stable, false, true)}</>}

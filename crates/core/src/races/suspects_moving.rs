@@ -1,0 +1,150 @@
+//! Parts of the screen that were moving when a step used them, or changed afterwards.
+
+use super::{
+    finding::Certainty,
+    loads::LoadKind,
+    motions::Motion,
+    peers::{Peer, Peers},
+    steps::Role,
+    story::Story,
+    suspect::Suspect,
+};
+use crate::diagnose::{Driver, Verdict};
+
+/// How many inputs back an effect is looked for, and how many before a failure a stray one is.
+const NEAR_INPUTS: usize = 3;
+/// An answer reaches the screen within this time.
+pub(super) const PAINT_MS: f64 = 500.0;
+
+pub(super) fn all<'a>(story: &'a Story, failed: usize, peers: &Peers) -> Vec<Suspect<'a>> {
+    let from = story.causes_before(failed).nth(NEAR_INPUTS).unwrap_or(0);
+    let readers = (0..=failed).filter(|&at| at > from || story.feeds_failure(at));
+    let of_reader = |reader| {
+        let judge = move |motion: &'a Motion| {
+            let certainty = certainty(story, reader, motion, peers)?;
+            Some(with_motion(story, reader, motion, certainty))
+        };
+        outrun(story, reader).filter_map(judge).chain(after_early_wait(story, reader, peers))
+    };
+    readers.flat_map(of_reader).collect()
+}
+
+/// What earlier inputs were still doing to the place that a step used.
+pub(super) fn outrun(story: &Story, reader: usize) -> impl Iterator<Item = &Motion> {
+    let step = &story.steps[reader];
+    // TestDriver clicks where its last lookup saw the element.
+    let aimed_by =
+        reader.checked_sub(1).map(|at| &story.steps[at]).filter(|it| it.lookup.is_some());
+    let is_outrun = move |motion: &&Motion| {
+        let Some(moment) = step.moment else { return false };
+        let is_there = step.place.is_some_and(|place| motion.touches(place));
+        match step.role {
+            // What begins with an input is its own doing.
+            Role::Pointer => {
+                let aimed_at = aimed_by.and_then(|it| it.moment).unwrap_or(moment);
+                is_there && !motion.is_later && motion.outlasts(aimed_at)
+            }
+            Role::Read | Role::Wait => {
+                (is_there || step.place.is_none()) && motion.outlasts(moment)
+            }
+            _ => false,
+        }
+    };
+    let motions = story.causes_before(reader).take(NEAR_INPUTS).flat_map(|at| story.motions_of(at));
+    motions.filter(is_outrun).filter(|it| !is_feedback(story, it) && !is_anothers(story, it))
+}
+
+/// A control lights up or ripples under the pointer.
+fn is_feedback(story: &Story, motion: &Motion) -> bool {
+    let cause = &story.steps[motion.cause];
+    motion.is_small(story.screen)
+        && motion.last.1 - cause.end <= PAINT_MS
+        && (cause.id.command == "hover" || cause.place.is_some_and(|place| motion.touches(place)))
+}
+
+/// What begins after a later input is that input's, unless it shows this one's answer.
+fn is_anothers(story: &Story, motion: &Motion) -> bool {
+    let later = story.steps[motion.cause + 1..].iter().take_while(|it| it.start < motion.first);
+    let mut inputs = later.filter(|it| it.role.acts()).filter_map(|it| it.moment);
+    let is_shown = |end: f64| (0.0..=PAINT_MS).contains(&(motion.first - end));
+    inputs.any(|moment| moment < motion.first)
+        && !story.loads_of(motion.cause).iter().any(|load| load.answered().is_some_and(is_shown))
+}
+
+/// With the request whose answer it shows, if that came too late to be drawn.
+pub(super) fn with_motion<'a>(
+    story: &'a Story,
+    reader: usize,
+    motion: &'a Motion,
+    certainty: Certainty,
+) -> Suspect<'a> {
+    let moment = story.steps[reader].moment.unwrap_or(0.0);
+    let is_shown = |end: f64| {
+        end > moment - PAINT_MS && (-PAINT_MS / 5.0..=PAINT_MS).contains(&(motion.last.1 - end))
+    };
+    let loads = story
+        .loads_of(motion.cause)
+        .iter()
+        .filter(|it| !it.is_routine && it.kind != LoadKind::Looks);
+    let load = loads
+        .filter(|it| it.answered().is_some_and(is_shown))
+        .max_by(|a, b| a.took_ms(story.end).total_cmp(&b.took_ms(story.end)));
+    Suspect {
+        load,
+        motion: Some(motion),
+        late_ms: motion.last.0 - moment,
+        ..Suspect::new(motion.cause, reader, certainty)
+    }
+}
+
+fn certainty(story: &Story, reader: usize, motion: &Motion, peers: &Peers) -> Option<Certainty> {
+    let (step, action) = (&story.steps[reader], motion.cause);
+    let is_outrun_in = |peer: &Peer| {
+        let twin = peer.index(reader)?;
+        Some(outrun(peer.story, twin).any(|it| it.touches(motion.bounds)))
+    };
+    let in_passing: Vec<bool> = peers.passing.iter().filter_map(is_outrun_in).collect();
+    let fails_without = peers.failing.iter().any(|peer| is_outrun_in(peer) == Some(false));
+    if in_passing.contains(&true) || peers.passing.is_empty() && fails_without {
+        return None;
+    }
+    let is_aimed = step.place.is_some();
+    let is_unawaited = step.takes_picture()
+        || story.sleep_between(action, reader).is_some()
+        || !story.waits_between(action, reader);
+    let is_direct = story.feeds_failure(reader);
+    // A spinner that never stops may be stuck, and no wait mends that.
+    let is_plain = match motion.is_unfinished {
+        true => !step.gave_up() && (step.takes_picture() || !motion.is_small(story.screen)),
+        false => is_aimed || !motion.is_small(story.screen),
+    };
+    let signs = [is_plain, is_unawaited, is_direct, !in_passing.is_empty()];
+    match signs {
+        _ if !is_direct && !is_aimed && in_passing.is_empty() => None,
+        [true, true, true, _] => Some(Certainty::Clear),
+        [true, _, true, true] | [false, true, true, true] => Some(Certainty::Likely),
+        [false, true, true, false] if !step.gave_up() => Some(Certainty::Likely),
+        [true, true, false, _] if is_aimed => Some(Certainty::Likely),
+        _ => Some(Certainty::Possible),
+    }
+}
+
+/// TestDriver types and clicks blind. Where it is not known at what, a wait that was early here
+/// and in no passing run is all the evidence.
+fn after_early_wait<'a>(story: &'a Story, reader: usize, peers: &Peers) -> Option<Suspect<'a>> {
+    let step = &story.steps[reader];
+    let is_blind = step.role == Role::Keys || step.role == Role::Pointer && step.place.is_none();
+    let action = story
+        .causes_before(reader)
+        .next()
+        .filter(|_| is_blind && story.driver != Driver::Playwright)?;
+    story.steps[action].verdict.filter(|&verdict| verdict == Verdict::Early)?;
+    let verdicts: Vec<_> =
+        peers.passing.iter().filter_map(|peer| peer.step(action)?.verdict).collect();
+    let was_in_time = verdicts.iter().any(|it| !matches!(it, Verdict::Early | Verdict::Unknown));
+    let certainty = if was_in_time { Certainty::Likely } else { Certainty::Possible };
+    let motion =
+        story.motions_of(action).iter().rfind(|it| step.moment.is_some_and(|at| it.outlasts(at)));
+    (!verdicts.contains(&Verdict::Early))
+        .then_some(Suspect { motion, ..Suspect::new(action, reader, certainty) })
+}
