@@ -1,6 +1,8 @@
 // Moving about in a recording, and tuning its waits.
 
+import { join } from "node:path";
 import { stillframeJson } from "../support/sessions.ts";
+import { root } from "../support/stillframe.ts";
 import { boxOf, expect, flat, test, wait, writeSession } from "./support.ts";
 
 test("from an early wait, through its cause and a tuned setting, to a good verdict and its code", async ({
@@ -73,6 +75,22 @@ test("the Tune panel exports what the tune command does", async ({ inspector, la
   await expect(inspector.panel.locator("#code pre")).toHaveText(code.map((snippet) => snippet.code));
 });
 
+test("the Tune panel's code is for all open runs, with a crop of what came late", async ({
+  inspector,
+  openSample,
+}) => {
+  await openSample();
+  await inspector.button("Find a fix").click();
+  await inspector.panel.getByRole("button", { name: /^Best:/ }).click();
+  const { code } = stillframeJson("tune", join(root, "www/sample")) as { code: { code: string }[] };
+  await expect(inspector.panel.locator("#code pre")).toHaveText(code.map((snippet) => snippet.code));
+  expect(code.map((snippet) => snippet.code).join()).not.toContain("Slow slide");
+  const crop = inspector.panel.getByAltText("What came late");
+  await expect
+    .poll(() => crop.evaluate((image: HTMLImageElement) => image.naturalWidth))
+    .toBeGreaterThan(300);
+});
+
 test("a cell of the fragility map becomes the what-if", async ({ inspector, launch }) => {
   await launch(wait("static-skeleton"));
   await inspector.panel.locator(".fragility").getByRole("button", { name: /^ok/ }).first().click();
@@ -137,11 +155,11 @@ test("the sample opens on the step that failed, and its runs are ranked and comp
 }) => {
   await openSample();
   await expect(inspector.steps.locator("[aria-current=true]")).toContainText("Spinner");
-  await expect(inspector.panel).toContainText("Then the test failed");
+  await expect(inspector.panel).toContainText(/Why the run failed.*The wait after click Spinner ended/);
   await inspector.button("Runs").click();
   await expect(inspector.panel).toContainText(/early in \d of 2/);
   await page.getByLabel("Run to compare with").selectOption({ index: 1 });
-  await expect(inspector.panel.locator(".parting")).toBeVisible();
+  await expect(inspector.panel.locator(".parting")).toContainText("click Spinner");
 });
 
 test("many sessions open on their ranking, whose first row leads to its step", async ({

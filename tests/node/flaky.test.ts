@@ -56,7 +56,10 @@ test(
     const wrapped = code.split("\n\n").find((part) => part.includes("the spinner button"));
     for (const fix of [`${ownLine}\n${failure.fix.code}`, wrapped]) {
       const fixed = await run(SLOW_MS, (testdriver) => runPasted(fix, { settle, testdriver }, ownLine));
-      expect(stillframeJson("check", fixed.path)).toMatchObject({ passed: true, sessions: [{ passed: true }] });
+      expect(stillframeJson("check", fixed.path)).toMatchObject({
+        passed: true,
+        sessions: [{ passed: true }],
+      });
     }
   },
 );

@@ -34,7 +34,8 @@ function sh(command) {
   });
 }
 
-const check = async (args) => JSON.parse((await sh(`npx --no-install stillframe check ${args} --json`)).stdout);
+const check = async (args) =>
+  JSON.parse((await sh(`npx --no-install stillframe check ${args} --json`)).stdout);
 const failureOf = (name, { sessions } = report) =>
   sessions.find((it) => it.name.replace(" > ", " › ") === name && it.failure)?.failure;
 const lineAt = (location) => source.split("\n")[location.split(":")[1] - 1];
@@ -46,7 +47,10 @@ async function whileSlow(command) {
 
 beforeAll(async () => {
   [project, depot] = [installProject(), await startDepot()];
-  symlinkSync(join(root, "node_modules/@playwright/test/cli.js"), join(project, "node_modules/.bin/playwright"));
+  symlinkSync(
+    join(root, "node_modules/@playwright/test/cli.js"),
+    join(project, "node_modules/.bin/playwright"),
+  );
   cwd = project;
   const use = { baseURL: depot.origin, launchOptions: chromiumOptions };
   const config = { workers: 1, testDir: "tests", expect: { timeout: 2000 }, use };
@@ -83,12 +87,14 @@ test("finds the same from the recorder's sessions, and from each failed run alon
         lineAt(failureOf(name).action),
       ]);
     }
-    expect(other.sessions.filter((it) => it.passed && it.flagged)).toEqual([]);
+    expect(other.sessions.flatMap((it) => it.latent.map(({ summary }) => summary))).toEqual([]);
   }
 });
 
 test("the tests' code stays out of a report that is not asked to show it", async () => {
-  const { output } = await sh("npx --no-install stillframe check runs --html a.html --markdown a.md --junit a.xml");
+  const { output } = await sh(
+    "npx --no-install stillframe check runs --html a.html --markdown a.md --junit a.xml",
+  );
   expect(output).toContain("-  await page.waitForTimeout(900);");
   for (const file of ["a.html", "a.md", "a.xml"]) {
     const text = readFileSync(join(cwd, file), "utf8");
@@ -113,7 +119,8 @@ test("the code for a report without the source passes as pasted", { timeout: 120
   const at = (location) => location.split(":")[1] - 1;
   for (const { code } of Object.keys(RACES).map((name) => failureOf(name).fix)) {
     const [, how, location] = /^\/\/ (Around|Before|Spread).*?"(.*?)"/m.exec(code);
-    const [own, body] = [lines[at(location)], code.replace(/^import .*/, "")];
+    const page = code.includes("write this.page for page") ? "this.page." : "page.";
+    const [own, body] = [lines[at(location)], code.replace(/^import .*/, "").replaceAll("page.", page)];
     lines[at(location)] = {
       Around: `{ ${body.replace("// Your own line, unchanged.", own)}\n }`,
       Before: `${body}\n${own}`,
@@ -124,7 +131,9 @@ test("the code for a report without the source passes as pasted", { timeout: 120
     lines[0] += `\n${/^import .*/.exec(code) ?? ""}`;
   }
   writeFileSync(join(cwd, "tests", FILE), lines.join("\n"));
-  const { output } = await whileSlow("npx playwright test").finally(() => writeFileSync(join(cwd, "tests", FILE), source));
+  const { output } = await whileSlow("npx playwright test").finally(() =>
+    writeFileSync(join(cwd, "tests", FILE), source),
+  );
   expect(output).toContain("9 passed");
 });
 

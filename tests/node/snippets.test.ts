@@ -16,8 +16,14 @@ function codesFor(name, header = {}, ...added) {
   const folder = mkdtempSync(join(tmpdir(), "stillframe-snippets-"));
   cpSync(join(corpus, "waits", name), folder, { recursive: true });
   const file = join(folder, "session.jsonl");
-  const [first, ...rest] = readFileSync(file, "utf8").trim().split("\n").map((line) => JSON.parse(line));
-  writeFileSync(file, [{ ...first, ...header }, ...rest, ...added].map((it) => JSON.stringify(it)).join("\n"));
+  const [first, ...rest] = readFileSync(file, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  writeFileSync(
+    file,
+    [{ ...first, ...header }, ...rest, ...added].map((it) => JSON.stringify(it)).join("\n"),
+  );
   const { code } = stillframeJson("tune", folder);
   rmSync(folder, { recursive: true });
   return code.map(({ code }) => code);
@@ -36,7 +42,14 @@ beforeAll(() => {
 });
 
 test("every kind fits the SDK's types", () => {
-  for (const kind of [".found()", ".waitForImage(", ".wait(", "const noRedraw", "settle(testdriver", "settle(page"])
+  for (const kind of [
+    ".found()",
+    ".waitForImage(",
+    ".wait(",
+    "const noRedraw",
+    "settle(testdriver",
+    "settle(page",
+  ])
     expect(snippets.join()).toContain(kind);
   expect(typeErrors(snippets)).toBe("");
   expect(typeErrors(['await testdriver.type("a", { redraw: false });'])).toContain("'redraw' does not exist");
@@ -47,8 +60,7 @@ test("the wait for an element fails the test where the element does not show", a
   onTestFinished(stillframe.stop);
   const testdriver = await new StandInClient().connect(stillframe.sandbox);
   const code = snippets.find((code) => code.includes(".found()"));
-  const waitFor = (element) =>
-    runPasted(code.replace('"a row"', JSON.stringify(element)), { testdriver });
+  const waitFor = (element) => runPasted(code.replace('"a row"', JSON.stringify(element)), { testdriver });
   await waitFor("the save button");
   await expect(waitFor("a flying pig")).rejects.toThrow("did not show");
   await testdriver.disconnect();

@@ -57,7 +57,8 @@ export async function startDepot(): Promise<Depot> {
       "/parcels": () =>
         late(() => page(`<a href="/item/fresh" style="display: block; margin-top: 50px">Fresh</a>`)),
       "/confirm": () => answer(page(`<button>Keep it</button><script async src="/keep.js"></script>`)),
-      "/keep.js": () => late(() => `document.querySelector("button").onclick = () => document.body.append("Kept");`),
+      "/keep.js": () =>
+        late(() => `document.querySelector("button").onclick = () => document.body.append("Kept");`),
       "/api/orders": () => late(() => "3 orders"),
       "/api/cities": () => late(() => "Lisbon"),
       "/api/report": () => late(() => "Done"),

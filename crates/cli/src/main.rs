@@ -42,7 +42,7 @@ enum Command {
     /// Search for the wait settings that suit your recordings
     Tune(tune::Args),
     /// Say why tests failed, how to mend them and what could fail next, with reports for CI
-    Check(check::Args),
+    Check(Box<check::Args>),
     /// Run a Playwright test with one request held back, to prove a race or its fix
     Slow(slow::Args),
     /// Write any recording as a session
@@ -57,7 +57,7 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
         Some(Command::Diff(args)) => diff::run(args),
         Some(Command::Match(args)) => lookup::run(args),
         Some(Command::Tune(args)) => tune::run(args),
-        Some(Command::Check(args)) => check::run(args),
+        Some(Command::Check(args)) => check::run(*args),
         Some(Command::Slow(args)) => slow::run(args),
         Some(Command::Convert(args)) => convert::run(args),
     }

@@ -62,7 +62,8 @@ fn repeated<'a>(test: Test<'a>, findings: impl Iterator<Item = &'a Finding>) -> 
     for finding in findings {
         let known = by_id.entry(&finding.id).or_insert(Repeated { test, finding, runs: 0 });
         known.runs += 1;
-        if finding.certainty > known.finding.certainty {
+        let weight = |it: &Finding| (it.certainty, it.kind == FindingKind::NotTiming);
+        if weight(finding) > weight(known.finding) {
             known.finding = finding;
         }
     }

@@ -209,7 +209,11 @@ impl Mender<'_> {
             line.edit(Part::AfterLine, end..end, line.indented(&after)),
         ];
         if wraps {
-            edits.push(line.edit(Part::WithinLine, start..start, "  ".into()));
+            // Spaces added within a template would change its text.
+            let own = outline.at(&line.lines);
+            let later = own.trim_end().match_indices('\n').map(|(at, _)| start + at + 1);
+            let starts = [start].into_iter().chain(later.filter(|_| !own.contains('`')));
+            edits.extend(starts.map(|at| line.edit(Part::WithinLine, at..at, "  ".into())));
             edits.extend(import_settle(&line));
         }
         Some(edits)

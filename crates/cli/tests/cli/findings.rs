@@ -81,8 +81,9 @@ fn runs_in_different_shards_are_held_against_each_other() {
         check(top.path(), &format!("runs/{run} --json-file shards/{run}.json"));
     }
     let [whole, merged] =
-        ["runs", "shards"].map(|it| check(top.path(), &format!("{it} --html - ")).stdout);
-    assert!(whole == merged && merged.contains("flaky, 1 of 2 runs") && merged.contains("<img"));
+        ["runs", "shards"].map(|it| check(top.path(), &format!("{it} --html -")).stdout);
+    assert_eq!(whole, merged);
+    assert!(merged.contains("flaky, 1 of 2 runs") && merged.contains("<img"), "{merged}");
 
     let shard = top.path().join("shards/failed.json");
     fs::write(&shard, fs::read_to_string(&shard).unwrap().replace(r#""cause":0"#, r#""cause":99"#))

@@ -164,11 +164,12 @@ impl Race {
             motions.iter().map(|it| (it.last.0, !it.is_unfinished && it.last.0 == it.last.1));
         let over = drawn.chain(answered).max_by(|a, b| a.0.total_cmp(&b.0));
         let usual_result = usual_result(peers, reader);
+        let sleep = story.sleep_between(action, reader).or(story.sleep_before(reader));
         let proof = Proof::new(story, suspect);
         Self {
             action: story.steps[action].clone(),
             reader: story.steps[reader].clone(),
-            sleep: story.sleep_between(action, reader).map(|at| story.steps[at].clone()),
+            sleep: sleep.map(|at| story.steps[at].clone()),
             too_soon_ms: over.map(|(t, _)| (t - moment).max(0.0)),
             is_exact: over.is_some_and(|(_, is_exact)| is_exact),
             passing_runs: peers.passed,

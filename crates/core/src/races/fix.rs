@@ -22,7 +22,7 @@ pub struct Fix {
     /// The best first. The last can always be written.
     pub remedies: Vec<Remedy>,
     pub action: Option<String>,
-    pub reader: Option<String>,
+    pub is_in_helper: bool,
     /// The sleep that any remedy makes needless.
     pub sleep: Option<String>,
     pub timeout_ms: f64,
@@ -86,7 +86,7 @@ impl Fix {
         Self {
             remedies,
             action: line(action),
-            reader: line(reader),
+            is_in_helper: shared > 0,
             sleep,
             timeout_ms: rounded_up(slowest_ms * 2.0, 1000.0).max(LEAST_TIMEOUT_MS),
             needed_ms: over - action.end,
@@ -129,7 +129,9 @@ fn retrying(story: &Story, reader: usize, usual_result: Option<u32>) -> Vec<Reme
     let check = check.filter(|&at| story.reads_for(at).contains(&reader));
     let check_line = check.and_then(|at| story.steps[at].id.location.clone());
     let only_reads = check.is_some_and(|at| {
-        story.between(reader, at).iter().all(|it| matches!(it.role, Role::Read | Role::Check))
+        let mut between = story.between(reader, at).iter();
+        story.steps[at].group == step.group
+            && between.all(|it| matches!(it.role, Role::Read | Role::Check))
     });
     let lines = check.filter(|_| only_reads).and_then(|at| {
         let shared = shared_depth(step, &story.steps[at]);

@@ -3,13 +3,15 @@
 use super::{
     finding::{Certainty, Race},
     loads::LoadKind,
+    motions::Motion,
     peers::Peers,
     steps::Role,
     story::Story,
     suspect::Suspect,
-    suspects_moving::{outrun, with_motion},
+    suspects_moving::{FRAME_LAG_MS, outrun, with_motion},
     suspects_open::cuts_off,
 };
+use crate::diagnose::Driver;
 
 /// One for each action at most.
 pub(super) fn all(story: &Story) -> Vec<Race> {
@@ -29,10 +31,12 @@ fn used_too_soon(story: &Story, reader: usize) -> Option<Suspect<'_>> {
         return None;
     }
     // Where it is not known what a step read, only a large change that nothing waited for counts.
-    let counts = |motion: &&super::Motion| match step.place {
+    let counts = |motion: &&Motion| match step.place {
         Some(_) => true,
         None => {
-            !motion.is_small(story.screen)
+            let is_news = step.moment.is_some_and(|at| motion.first >= at + FRAME_LAG_MS);
+            (is_news || step.minds_motion() || story.driver != Driver::Playwright)
+                && !motion.is_small(story.screen)
                 && !motion.is_unfinished
                 && (step.takes_picture() || !story.waits_between(motion.cause, reader))
         }

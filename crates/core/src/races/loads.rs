@@ -1,6 +1,6 @@
 //! A page's requests, each with the step that sent it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -97,7 +97,7 @@ impl Load {
     }
 }
 
-pub(super) fn of_requests(requests: &[Request], steps: &[Step]) -> Vec<Load> {
+pub(super) fn of_requests(requests: &[Request], steps: &[Step], recorded_until: f64) -> Vec<Load> {
     let acting = steps.iter().enumerate().filter(|(_, step)| step.role.acts());
     let from = |step: &Step| (step.moment.unwrap_or(step.start) - CLOCK_SLACK_MS).max(step.start);
     let inputs: Vec<_> = acting.map(|(index, step)| (from(step), index)).collect();
@@ -125,7 +125,7 @@ pub(super) fn of_requests(requests: &[Request], steps: &[Step]) -> Vec<Load> {
         }
     };
     let mut loads: Vec<_> = requests.iter().filter(|it| !it.background).map(load).collect();
-    mark_polls(&mut loads, steps);
+    mark_polls(&mut loads, steps, recorded_until);
     loads
 }
 
@@ -141,26 +141,42 @@ pub(super) fn of_bursts(bursts: &[(usize, Burst)], recorded_until: f64) -> Vec<L
     bursts.iter().map(load).collect()
 }
 
-fn mark_polls(loads: &mut [Load], steps: &[Step]) {
+fn mark_polls(loads: &mut [Load], steps: &[Step], recorded_until: f64) {
     let mut by_address = HashMap::<_, Vec<usize>>::new();
     for (index, load) in loads.iter().enumerate().filter(|(_, it)| it.kind == LoadKind::Data) {
         by_address.entry((load.method.clone(), load.pattern())).or_default().push(index);
     }
+    let pages: HashSet<_> =
+        loads.iter().filter(|it| it.kind == LoadKind::Page).map(|it| it.cause).collect();
     for indices in by_address.into_values() {
-        if is_poll(&indices.iter().map(|&index| &loads[index]).collect::<Vec<_>>(), steps) {
-            indices.into_iter().for_each(|index| loads[index].is_routine = true);
+        let alike: Vec<_> = indices.iter().map(|&index| &loads[index]).collect();
+        // Each page opens a long poll anew, and it is never answered.
+        let is_held = alike.windows(2).any(|pair| pair[0].cause != pair[1].cause)
+            && alike.iter().all(|it| it.answered().is_none() && pages.contains(&it.cause));
+        if !is_held && !is_poll(&alike, steps) {
+            continue;
+        }
+        // An input may ask for what the page also polls. It stands out if it is prompt, and slow.
+        let usual_ms = median(alike.iter().map(|load| load.took_ms(recorded_until))).unwrap_or(0.0);
+        for index in indices {
+            let load = &mut loads[index];
+            let is_slow = load.took_ms(recorded_until) >= usual_ms * 4.0 + 1000.0;
+            load.is_routine |= !is_slow || delay_after_input(load, steps) > SHORTEST_POLL_MS;
         }
     }
 }
 
-/// Whether the requests for one address keep a beat that the inputs do not share, follow on each
-/// other with no input between, or are never answered however often the page asks.
+fn delay_after_input(load: &Load, steps: &[Step]) -> f64 {
+    load.start - load.cause.and_then(|at| steps[at].moment).unwrap_or(0.0)
+}
+
+/// Whether the requests for one address keep a beat that the inputs do not share, or follow on each
+/// other with no input between.
 fn is_poll(loads: &[&Load], steps: &[Step]) -> bool {
     let gaps = || loads.windows(2).map(|pair| pair[1].start - pair[0].start);
     let period = median(gaps()).unwrap_or(0.0);
     let on_beat = gaps().filter(|gap| (gap - period).abs() <= period / 4.0).count();
-    let delay =
-        |load: &&Load| load.start - load.cause.and_then(|at| steps[at].moment).unwrap_or(0.0);
+    let delay = |load: &&Load| delay_after_input(load, steps);
     let drifts = loads.iter().any(|load| (delay(load) - delay(&loads[0])).abs() > period / 4.0);
     let has_beat = on_beat >= 2 && on_beat * 4 >= gaps().count() * 3 && period >= SHORTEST_POLL_MS;
 
@@ -168,6 +184,5 @@ fn is_poll(loads: &[&Load], steps: &[Step]) -> bool {
         pair[0].cause == pair[1].cause && pair[1].start - pair[0].start >= SHORTEST_POLL_MS
     };
     let repeats = loads.windows(2).filter(is_repeat).count();
-    let is_held = loads.len() >= 2 && loads.iter().all(|load| load.answered().is_none());
-    has_beat && drifts || repeats >= 2 && repeats * 3 >= loads.len() || is_held
+    has_beat && drifts || repeats >= 2 && repeats * 3 >= loads.len()
 }

@@ -47,6 +47,10 @@ impl Motion {
         self.last.0 >= t || self.is_unfinished && self.first < t
     }
 
+    pub(super) fn was_moving_at(&self, t: f64) -> bool {
+        self.frames >= FEWEST_MOVING_FRAMES && self.first < t
+    }
+
     pub(super) fn touches(&self, place: Rect) -> bool {
         self.bounds.intersection(place).is_some()
     }

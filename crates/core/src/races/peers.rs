@@ -34,7 +34,7 @@ impl<'a> Peer<'a> {
         self.step(step).map(|step| step.moment.unwrap_or(step.end))
     }
 
-    /// The same request from the same step. A late one may fall to a neighbouring step.
+    /// The same request from the same step. One that fell to another step goes by its turn in the run.
     pub fn load(&self, own: &Story, load: &Load) -> Option<&'a Load> {
         let nth_alike = |ours: &[Load], theirs: &'a [Load]| {
             let earlier = ours.iter().filter(|it| it.start < load.start && it.asks_as(load));
@@ -43,17 +43,8 @@ impl<'a> Peer<'a> {
         let cause = load.cause?;
         let twin = self.index(cause)?;
         nth_alike(own.loads_of(cause), self.story.loads_of(twin)).or_else(|| {
-            let before = self.story.causes_before(twin).next();
-            let after =
-                (twin + 1..self.story.steps.len()).find(|&at| self.story.steps[at].role.acts());
-            let mut near =
-                [before, after].into_iter().flatten().flat_map(|at| self.story.loads_of(at));
-            let is_unclaimed = |theirs: &&Load| {
-                let ours = self.twins.iter().position(|twin| *twin == theirs.cause);
-                theirs.asks_as(load)
-                    && ours.is_none_or(|at| !own.loads_of(at).iter().any(|it| it.asks_as(load)))
-            };
-            near.find(is_unclaimed)
+            let earlier = own.loads.iter().filter(|it| it.start < load.start && it.asks_as(load));
+            self.story.loads.iter().filter(|it| it.asks_as(load)).nth(earlier.count())
         })
     }
 }

@@ -1,5 +1,7 @@
 //! A test's inputs, calls and lookups as one list, each with what it takes on trust.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -52,6 +54,9 @@ pub struct Step {
     /// The lines that led to its own, the nearest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub callers: Vec<String>,
+    /// The line of the nearest `test.step` around it, which is not among its callers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
     pub role: Role,
     pub start: f64,
     pub end: f64,
@@ -107,9 +112,22 @@ impl Step {
         self.id.location.iter().chain(&self.callers)
     }
 
-    /// Whether it tried until it succeeded.
+    /// Whether it tried until something held. A load state is reached once for each document, so a
+    /// wait for one mostly returns at once.
     pub(super) fn is_waiting(&self) -> bool {
-        self.retries && self.passed == Some(true)
+        self.retries && self.passed == Some(true) && self.id.command != "waitForLoadState"
+    }
+
+    /// Whether it takes whatever is there, with no element to wait for.
+    pub(super) fn is_blind(&self) -> bool {
+        matches!(self.role, Role::Pointer | Role::Keys) || self.role == Role::Read && !self.retries
+    }
+
+    /// Whether it matters to it where things are, and not only what they say.
+    pub(super) fn minds_motion(&self) -> bool {
+        self.role == Role::Pointer
+            || self.takes_picture()
+            || matches!(&*self.id.command, "boundingBox" | "evaluate")
     }
 
     /// Whether it looks only once, but had to wait for its element first.
@@ -216,6 +234,12 @@ pub(super) fn of(timeline: &Timeline) -> Vec<Step> {
     steps.extend(
         timeline.actions.iter().enumerate().map(|(at, it)| Step::of_action(at, it, driver)),
     );
+    let groups = timeline.calls.iter().filter(|call| call.kind == CallKind::Group);
+    let groups: HashSet<_> = groups.filter_map(|call| call.location.as_ref()).collect();
+    for step in &mut steps {
+        let around: Vec<_> = step.callers.extract_if(.., |line| groups.contains(&*line)).collect();
+        step.group = around.into_iter().next();
+    }
     steps.sort_by(|a, b| a.start.total_cmp(&b.start).then(a.end.total_cmp(&b.end)));
     steps
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    loads::{self, Load},
+    loads::{self, Load, LoadKind},
     motions::{Aftermath, Motion},
     steps::{self, Role, Step},
 };
@@ -77,7 +77,7 @@ impl Story {
             failed,
             error: timeline.failure.as_ref().map(|failure| failure.message.clone()),
             loads: match knows_requests {
-                true => loads::of_requests(&timeline.requests, &steps),
+                true => loads::of_requests(&timeline.requests, &steps, timeline.end),
                 false => loads::of_bursts(&bursts, timeline.end),
             },
             steps,
@@ -119,6 +119,17 @@ impl Story {
         self.steps.get(action + 1..reader).unwrap_or_default()
     }
 
+    pub(super) fn loads_page(&self, step: usize) -> bool {
+        self.steps[step].role == Role::Navigation
+            || self.loads_of(step).iter().any(|load| load.kind == LoadKind::Page)
+    }
+
+    /// The last sleep since the input before a step.
+    pub(super) fn sleep_before(&self, step: usize) -> Option<usize> {
+        let mut since_input = (0..step).rev().take_while(|&at| !self.steps[at].role.acts());
+        since_input.find(|&at| self.steps[at].role == Role::Sleep)
+    }
+
     /// The last sleep after an action, if no other input follows it before the reader.
     pub(super) fn sleep_between(&self, action: usize, reader: usize) -> Option<usize> {
         let after = (action + 1..reader).take_while(|&at| !self.steps[at].role.acts());
@@ -142,7 +153,10 @@ impl Story {
     pub(super) fn feeds_failure(&self, step: usize) -> bool {
         self.failed.is_some_and(|failed| match self.steps[failed].role {
             Role::Check => {
-                self.steps[step].role == Role::Read && self.reads_for(failed).contains(&step)
+                let (read, check) = (&self.steps[step], &self.steps[failed]);
+                // A screenshot that is not compared is for a report.
+                let fits = !read.takes_picture() || check.id.command == "toMatchSnapshot";
+                read.role == Role::Read && fits && self.reads_for(failed).contains(&step)
             }
             _ => step == failed,
         })

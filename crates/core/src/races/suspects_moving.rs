@@ -5,7 +5,7 @@ use super::{
     loads::LoadKind,
     motions::Motion,
     peers::{Peer, Peers},
-    steps::Role,
+    steps::{Role, Step},
     story::Story,
     suspect::Suspect,
 };
@@ -15,6 +15,8 @@ use crate::diagnose::{Driver, Verdict};
 const NEAR_INPUTS: usize = 3;
 /// An answer reaches the screen within this time.
 pub(super) const PAINT_MS: f64 = 500.0;
+/// A change is in a frame within this time: the 200 ms for which capture may pause, and a repaint.
+pub(super) const FRAME_LAG_MS: f64 = 250.0;
 
 pub(super) fn all<'a>(story: &'a Story, failed: usize, peers: &Peers) -> Vec<Suspect<'a>> {
     let from = story.causes_before(failed).nth(NEAR_INPUTS).unwrap_or(0);
@@ -42,16 +44,27 @@ pub(super) fn outrun(story: &Story, reader: usize) -> impl Iterator<Item = &Moti
             // What begins with an input is its own doing.
             Role::Pointer => {
                 let aimed_at = aimed_by.and_then(|it| it.moment).unwrap_or(moment);
-                is_there && !motion.is_later && motion.outlasts(aimed_at)
+                is_there && !motion.is_later && is_late_for(story, step, motion, aimed_at)
             }
             Role::Read | Role::Wait => {
-                (is_there || step.place.is_none()) && motion.outlasts(moment)
+                (is_there || step.place.is_none()) && is_late_for(story, step, motion, moment)
             }
             _ => false,
         }
     };
     let motions = story.causes_before(reader).take(NEAR_INPUTS).flat_map(|at| story.motions_of(at));
     motions.filter(is_outrun).filter(|it| !is_feedback(story, it) && !is_anothers(story, it))
+}
+
+/// TestDriver sees the very frames. Playwright sees the document, which they trail.
+fn is_late_for(story: &Story, step: &Step, motion: &Motion, moment: f64) -> bool {
+    if story.driver != Driver::Playwright || step.minds_motion() && motion.was_moving_at(moment) {
+        // No frame from during a screenshot can be trusted, so its motion may have gone on unseen.
+        let may_go_on = step.takes_picture() && motion.last.1 >= step.start - FRAME_LAG_MS;
+        return motion.outlasts(moment) || may_go_on && story.failed.is_some();
+    }
+    motion.last.0 >= moment + FRAME_LAG_MS
+        || motion.is_unfinished && moment - motion.first >= PAINT_MS
 }
 
 /// A control lights up or ripples under the pointer.
@@ -115,7 +128,7 @@ fn certainty(story: &Story, reader: usize, motion: &Motion, peers: &Peers) -> Op
     let is_direct = story.feeds_failure(reader);
     // A spinner that never stops may be stuck, and no wait mends that.
     let is_plain = match motion.is_unfinished {
-        true => !step.gave_up() && (step.takes_picture() || !motion.is_small(story.screen)),
+        true => step.minds_motion() && (step.takes_picture() || !motion.is_small(story.screen)),
         false => is_aimed || !motion.is_small(story.screen),
     };
     let signs = [is_plain, is_unawaited, is_direct, !in_passing.is_empty()];

@@ -29,20 +29,27 @@ const MOST_STEPS_AFTER: usize = 64;
 pub(super) fn all<'a>(story: &'a Story, failed: usize, peers: &Peers) -> Vec<Suspect<'a>> {
     let answered = story.loads.iter().filter_map(|load| Some(load.answered()? - load.start));
     let usual_ms = median(answered.clone()).filter(|_| answered.count() >= FEWEST_FOR_USUAL);
-    let slow_ms = SLOW_MS.max(usual_ms.unwrap_or(0.0) * SLOW_RATIO);
+    let unusual_ms = usual_ms.unwrap_or(0.0) * SLOW_RATIO;
+    let usual = Usual { overdue_ms: unusual_ms.max(SLOWER_MS), slow_ms: unusual_ms.max(SLOW_MS) };
     let is_near = |load: &&Load| load.cause.is_some_and(|at| at + MOST_STEPS_AFTER >= failed);
-    let judge = |load| OpenLoad { story, peers, load, failed, slow_ms }.suspect();
+    let judge = |load| OpenLoad { story, peers, load, failed, usual }.suspect();
     story.loads.iter().filter(is_near).filter_map(judge).collect()
 }
 
 /// Whether a step ended a request by leaving the page, so that its work was lost.
 pub(super) fn cuts_off(story: &Story, reader: usize, load: &Load) -> bool {
     let step = &story.steps[reader];
-    let sends_page = story.loads_of(reader).iter().any(|it| it.kind == LoadKind::Page);
     (load.writes() || load.kind == LoadKind::Page)
         && load.is_aborted()
-        && (step.role == Role::Navigation || sends_page)
+        && story.loads_page(reader)
         && load.end.is_some_and(|end| end <= step.end + LEAVING_MS)
+}
+
+/// What the run's other requests make of one's time.
+#[derive(Clone, Copy)]
+struct Usual {
+    overdue_ms: f64,
+    slow_ms: f64,
 }
 
 struct OpenLoad<'a, 'b> {
@@ -50,7 +57,7 @@ struct OpenLoad<'a, 'b> {
     peers: &'b Peers<'b>,
     load: &'a Load,
     failed: usize,
-    slow_ms: f64,
+    usual: Usual,
 }
 
 impl<'a> OpenLoad<'a, '_> {
@@ -59,10 +66,7 @@ impl<'a> OpenLoad<'a, '_> {
         let action = load.cause?;
         let readers: Vec<usize> =
             (action + 1..=self.failed).filter(|&at| self.is_outrun_by(at)).collect();
-        let feeding =
-            readers.iter().find(|&&at| story.feeds_failure(at) && !story.steps[at].gave_up());
-        let cutting = readers.iter().find(|&&at| cuts_off(story, at, load));
-        let &reader = feeding.or(cutting).or(readers.first())?;
+        let reader = self.worst_of(&readers)?;
 
         let twins = self
             .peers
@@ -73,6 +77,32 @@ impl<'a> OpenLoad<'a, '_> {
         let certainty = self.certainty(action, reader, &readers, usual_ms)?;
         let late_ms = load.took_ms(story.end) - usual_ms.unwrap_or(0.0);
         Some(Suspect { load: Some(load), late_ms, ..Suspect::new(action, reader, certainty) })
+    }
+
+    /// The step that can least do without the answer.
+    fn worst_of(&self, readers: &[usize]) -> Option<usize> {
+        let (story, load) = (self.story, self.load);
+        let feeding =
+            readers.iter().rfind(|&&at| story.feeds_failure(at) && !story.steps[at].gave_up());
+        let cutting = || readers.iter().find(|&&at| cuts_off(story, at, load));
+        let after_sleep = || readers.iter().find(|&&at| story.sleep_before(at).is_some());
+        let blind = || readers.iter().find(|&&at| story.steps[at].is_blind());
+        feeding.or_else(cutting).or_else(after_sleep).or_else(blind).or(readers.first()).copied()
+    }
+
+    /// Whether a slow request is to blame with nothing else against it. A page loads much that a
+    /// test never needs, so of that, only a script is enough to fail a step that found its element.
+    fn is_glaring(&self, action: usize, reader: usize) -> bool {
+        let (story, load, step) = (self.story, self.load, &self.story.steps[reader]);
+        let is_at_risk = match step.gave_up() {
+            true => story.has_short_limit(reader),
+            false => step.is_blind() || story.sleep_before(reader).is_some(),
+        };
+        let is_asked_for = load.kind != LoadKind::Data || !story.loads_page(action);
+        let inputs_since = story.between(reader, self.failed).iter().filter(|it| it.role.acts());
+        load.took_ms(story.end) >= self.usual.slow_ms * 2.0
+            && inputs_since.count() <= NEAR_INPUTS
+            && (is_at_risk || is_asked_for)
     }
 
     /// A passing run in which it was open then too shows that the step does not need it.
@@ -112,21 +142,24 @@ impl<'a> OpenLoad<'a, '_> {
             let sleep = &story.steps[at];
             load.start < sleep.start.midpoint(sleep.end) && load.is_open_at(sleep.end)
         });
-        let is_unawaited =
-            |&at: &usize| story.feeds_failure(at) && !story.waits_between(action, at);
+        // A test may have waited for the wrong thing. Then the request must also be out of the usual.
+        let is_overdue = usual_ms.is_some() || took_ms >= self.usual.overdue_ms;
+        let is_unawaited = |&at: &usize| {
+            story.feeds_failure(at)
+                && (!story.waits_between(action, at) || is_overdue && !story.steps[at].gave_up())
+        };
         let has_sign =
             outlasts_sleep || cuts_off(story, reader, load) || readers.iter().any(is_unawaited);
-        let is_slow =
-            usual_ms.map_or(took_ms >= self.slow_ms, |usual| took_ms >= usual * 2.0 + SLOWER_MS);
-        let inputs_since =
-            story.between(reader, self.failed).iter().filter(|it| it.role.acts()).count();
-        let is_glaring = took_ms >= self.slow_ms * 2.0 && inputs_since <= NEAR_INPUTS;
+        let is_slow = usual_ms
+            .map_or(took_ms >= self.usual.slow_ms, |usual| took_ms >= usual * 2.0 + SLOWER_MS);
         let certainty = match (is_slow, has_sign) {
             (true, true) => Certainty::Clear,
-            (true, false) if usual_ms.is_some() || is_glaring => Certainty::Likely,
+            (true, false) if usual_ms.is_some() || self.is_glaring(action, reader) => {
+                Certainty::Likely
+            }
             (false, true) => Certainty::Likely,
-            (true, false) => Certainty::Possible,
-            (false, false) => usual_ms.and(Some(Certainty::Possible))?,
+            (false, false) if usual_ms.is_none() && !story.feeds_failure(reader) => return None,
+            (_, false) => Certainty::Possible,
         };
 
         let is_only_here =

@@ -9,7 +9,7 @@ use crate::{
         Certainty, Difference, Explanation, IdleSleep, Late, Load, LoadKind, Race, SlowRequest,
         Step,
     },
-    step::file_and_line,
+    step::{StepId, file_and_line},
 };
 
 /// A locator of this length fits on a line with its command and place.
@@ -37,25 +37,30 @@ fn passing_runs(runs: usize) -> String {
     }
 }
 
+impl StepId {
+    /// The end of a long locator says most about its element.
+    pub fn short_title(&self) -> String {
+        let Some(label) = &self.label else { return self.command.clone() };
+        let skipped = label.chars().count().saturating_sub(LONGEST_LABEL);
+        if skipped == 0 {
+            return self.title();
+        }
+        let tail: String = label.chars().skip(skipped).collect();
+        format!(
+            "{} …{}",
+            self.command,
+            tail.split_once(").").map_or(&*tail, |(_, last_calls)| last_calls)
+        )
+    }
+}
+
 impl Step {
     /// Such as "`click getByText('Save')` at pages.ts:41 (from cart.spec.ts:20)".
     pub fn mention(&self) -> String {
         if self.is_error() {
             return format!("the test's own error{}", self.whereabouts());
         }
-        format!("`{}`{}", self.short_title(), self.whereabouts())
-    }
-
-    /// The end of a long locator says most about its element.
-    pub fn short_title(&self) -> String {
-        let Some(label) = &self.id.label else { return self.id.command.clone() };
-        let skipped = label.chars().count().saturating_sub(LONGEST_LABEL);
-        let tail: String = label.chars().skip(skipped).collect();
-        match tail.split_once(").") {
-            _ if skipped == 0 => self.id.title(),
-            Some((_, last_calls)) => format!("{} ….{last_calls}", self.id.command),
-            None => format!("{} …{tail}", self.id.command),
-        }
+        format!("`{}`{}", self.id.short_title(), self.whereabouts())
     }
 
     /// A helper's line means little without the line in the test that led to it.
@@ -102,7 +107,9 @@ impl Race {
     /// What was too short, and then, where that does not name them, the two steps.
     fn lead_and_upshot(&self) -> (String, Option<String>) {
         let (action, reader) = (self.action.mention(), self.reader.mention());
-        let by = match self.too_soon_ms.filter(|&by| by >= 50.0) {
+        // A small lower bound only says that the recording ended soon.
+        let by = match self.too_soon_ms.filter(|&by| by >= if self.is_exact { 50.0 } else { 500.0 })
+        {
             Some(by) if self.is_exact => format!("{} too soon", span(by)),
             Some(by) => format!("at least {} too soon", span(by)),
             None => "too soon".into(),
@@ -170,10 +177,11 @@ impl SlowRequest {
     fn told(&self, runs: usize) -> String {
         let (load, took) = (&self.load, span(self.took_ms));
         if let Some(received) = load.bytes {
-            return format!("The network was busy for {took}, and brought {}.", bytes(received));
+            let brought = (received > 0.0).then(|| format!(", and brought {}", bytes(received)));
+            return format!("The network was busy for {took}{}.", brought.unwrap_or_default());
         }
         let here = match load.end {
-            _ if self.is_cut_off => format!("was cut off by that step after {took}"),
+            _ if self.is_cut_off => format!("was cut off after {took} by leaving the page"),
             _ if load.is_aborted() => format!("was given up after {took}"),
             None => format!("was still open after {took}"),
             Some(_) => format!("took {took}"),
@@ -232,8 +240,9 @@ impl Explanation {
     pub fn is_not_timing(&self) -> bool {
         let was_at_rest = self.differences.iter().any(|it| matches!(it, Difference::AtRest(_)));
         let rules_out = |it: &Difference| match it {
-            Difference::EveryRun(_) => {
-                self.race.is_none() && (was_at_rest || !self.has_short_limit)
+            // Two runs can lose one race.
+            &Difference::EveryRun(runs) => {
+                self.race.is_none() && (was_at_rest || runs > 2 && !self.has_short_limit)
             }
             other => other.is_cause(),
         };
@@ -246,7 +255,8 @@ impl Explanation {
         let retry = limit.map(|limit| {
             format!("Its limit of {} is the test's shortest, so try a longer one.", ms(limit))
         });
-        let compare = (self.passing_runs == 0).then(|| {
+        let always_fails = self.differences.iter().any(|it| matches!(it, Difference::EveryRun(_)));
+        let compare = (self.passing_runs == 0 && !always_fails).then(|| {
             "A passing run of this test, checked with it, would show what differs.".into()
         });
         let sentences: Vec<String> = [retry, compare].into_iter().flatten().collect();

@@ -76,7 +76,7 @@ impl Display for RunComparison {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match (self.parting.map(|index| &self.pairs[index]), self.failed) {
             (Some(pair), failed) => {
-                write!(f, "The runs part at {}. {pair}", pair.id.title())?;
+                write!(f, "The runs part at `{}`. {pair}", pair.id.short_title())?;
                 failed.map_or(Ok(()), |side| write!(f, " Only {side} failed."))
             }
             (None, Some(side)) => write!(f, "Only {side} failed, and no recorded step shows why."),

@@ -6,6 +6,7 @@ mod diagnoses;
 mod drawing;
 mod evidence;
 mod export;
+mod flakes;
 mod races;
 mod recorded;
 mod requests;

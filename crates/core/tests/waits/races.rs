@@ -101,10 +101,10 @@ fn a_slow_request_is_not_blamed_where_the_test_fails_without_it_too() {
     };
     assert_eq!(blamed(&run(3000.0).alone()), lines(1, 2, Some("/menu")));
     assert!(summary(&run(3000.0).alone()).starts_with("Probably a race."));
-    let findings = run(3000.0).among([run(100.0)]);
+    let findings = run(3000.0).among([run(100.0), run(50.0)]);
     assert!(
         summary(&findings)
-            .contains("Timing does not explain it. It fails there in each of 2 runs.")
+            .contains("Timing does not explain it. It fails there in each of 3 runs.")
     );
 }
 
@@ -116,10 +116,55 @@ fn polls_and_long_polls_are_never_the_slow_request() {
         run.request("GET /ping", t + 600.0, if t < 400.0 { t + 620.0 } else { NEVER })
     });
     assert_eq!(blamed(&polled.alone()), None);
-    let held = read().request("GET /events", -1500.0, NEVER).request("GET /events", 10.0, NEVER);
+    let opens_page = |run: Run, t: f64| {
+        let run = run.input(t, "goto", "/").request("GET /", t + 1.0, t + 5.0);
+        run.with_last_request(|it| it.resource = "document".into()).request(
+            "GET /events",
+            t + 10.0,
+            NEVER,
+        )
+    };
+    let held = [-1500.0, 0.0]
+        .into_iter()
+        .fold(Run::still(1100.0), opens_page)
+        .sleep(0.0, 1000.0)
+        .count(1000.0, 0)
+        .fails();
     assert_eq!(blamed(&held.alone()), None);
     let stream = read().request("GET /feed", 10.0, 50.0).with_last_request(|it| it.end = None);
     assert_eq!(blamed(&stream.alone()), None);
+}
+
+#[test]
+fn an_input_that_asks_for_what_the_page_also_polls_stands_out() {
+    let run = Run::still(2100.0).click(0.0).request("GET /files", 20.0, NEVER).sleep(0.0, 2000.0);
+    let polled = [-1700.0, -1000.0, -300.0, 400.0, 1100.0, 1800.0].into_iter();
+    let run = polled.fold(run, |run, t| run.request("GET /files", t, t + 20.0));
+    assert_eq!(blamed(&run.count(2000.0, 0).fails().alone()), lines(1, 3, Some("/files")));
+}
+
+#[test]
+fn a_wait_for_the_wrong_thing_hides_no_race() {
+    let waited = |open_ms: f64| {
+        let run = Run::still(open_ms + 10.0).click(0.0).request("GET /rows", 5.0, NEVER);
+        blamed(&run.expect((10.0, open_ms), 5000.0).count(open_ms, 0).fails().alone())
+    };
+    assert_eq!((waited(60.0), waited(600.0)), (None, lines(1, 3, Some("/rows"))));
+}
+
+#[test]
+fn what_a_page_loads_slowly_is_blamed_only_for_a_step_that_is_at_risk() {
+    let start = || {
+        Run::still(5000.0)
+            .input(0.0, "goto", "/")
+            .request("GET /index.json", 5.0, 3000.0)
+            .expect((10.0, 50.0), 5000.0)
+            .click(100.0)
+    };
+    let fails = |run: Run| blamed(&run.expect((1200.0, 4900.0), 5000.0).fails().alone());
+    assert_eq!(fails(start()), None);
+    let blind = start().sleep(110.0, 1000.0).input(1150.0, "pressKeys", "Enter");
+    assert_eq!(fails(blind), lines(1, 5, Some("/index.json")));
 }
 
 #[test]
@@ -189,6 +234,8 @@ fn an_early_step_is_latent_only_if_what_it_used_changed() {
     assert_eq!(latent(start().click(500.0).expect((510.0, 1550.0), 5000.0)), 0);
     assert_eq!(latent(start().expect((10.0, 100.0), 5000.0).count(500.0, 1)), 0);
     assert_eq!(latent(start().count(2000.0, 1)), 0);
+    // Its frame comes a little after the document has changed.
+    assert_eq!(latent(start().count(1400.0, 1)), 0);
 
     let clicks_at = |y: u32| {
         let sliding = |t: f64| {

@@ -96,7 +96,7 @@ fn two_runs_part_at_the_step_whose_effect_one_of_them_outran() {
     let steps: Vec<_> = steps.filter(|&pair| pair != (None, None)).collect();
     assert_eq!(steps, [(Some(0), Some(0)), (Some(1), Some(1)), (Some(2), None)]);
     let text = comparison.to_string();
-    assert!(text.starts_with("The runs part at click Save. Only in the second run,"), "{text}");
+    assert!(text.starts_with("The runs part at `click Save`. Only in the second run,"), "{text}");
     assert!(text.contains("It is ok in the first run, and early in the second."), "{text}");
     assert_eq!(compare_runs(&good, &good).parting, None);
 }
@@ -117,10 +117,10 @@ fn a_pass_and_a_failure_never_agree() {
     let parting = |other: Run| compare_runs(&run().story(), &other.story()).to_string();
     assert_eq!(
         parting(run().fails()),
-        "The runs part at toBe. It fails only in the second run. Only the second run failed."
+        "The runs part at `toBe`. It fails only in the second run. Only the second run failed."
     );
     let other_count = Run::still(4000.0).click(0.0).count(1000.0, 2).fails();
-    assert!(parting(other_count).starts_with("The runs part at count locator('li'). It gave 3"));
+    assert!(parting(other_count).starts_with("The runs part at `count locator('li')`. It gave 3"));
     let mut threw = run();
     threw.film.timeline.failure =
         Some(Failure { t: 5000.0, message: "Oops".into(), location: None });
@@ -140,7 +140,7 @@ fn runs_part_at_a_lookup_that_found_something_else() {
     assert!(
         compare_runs(&found_at(10), &found_at(300))
             .to_string()
-            .starts_with("The runs part at find Save.")
+            .starts_with("The runs part at `find Save`.")
     );
     assert_eq!(compare_runs(&found_at(10), &found_at(12)).parting, None);
 }

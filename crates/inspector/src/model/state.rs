@@ -42,6 +42,7 @@ pub struct Model {
     pub timeline_height: Option<f64>,
     pub list_scroll: f64,
     pub reveals_selection: bool,
+    pub reveals_code: bool,
 
     pub panel: Panel,
     pub stage: Stage,
@@ -84,6 +85,7 @@ impl Model {
             timeline_height: None,
             list_scroll: 0.0,
             reveals_selection: false,
+            reveals_code: false,
             panel: Panel::Why,
             stage: Stage::default(),
             tuning: Tuning::default(),

@@ -94,6 +94,7 @@ fn notices(model: &Model) -> Html {
 pub fn after_render(model: &mut Model) {
     dialogs::open_modally();
     steps::reveal_selection(model);
+    panels::reveal_code(model);
     stage::measure(model);
     timeline::draw(model);
 }

@@ -181,6 +181,18 @@ pub fn facts(facts: &[(&'static str, &'static str, String)]) -> Html {
     html! { <dl class="facts">{for facts}</dl> }
 }
 
+/// A sentence of the core's, with what it puts between backticks as code.
+pub fn quoted(text: &str) -> Html {
+    let part = |(part, is_code): (&str, bool)| {
+        if is_code {
+            html! { <code>{part}</code> }
+        } else {
+            html! {{part}}
+        }
+    };
+    html! {<>{for stillframe_core::text::quoting(text).map(part)}</>}
+}
+
 pub fn empty(title: &str, advice: &str, actions: Html) -> Html {
     html! { <div class="empty"><strong>{title}</strong><p>{advice}</p><div class="row">{actions}</div></div> }
 }

@@ -81,7 +81,7 @@ impl Teller<'_> {
             if failure.is_not_timing() { FindingKind::NotTiming } else { FindingKind::Unknown };
         Finding {
             kind,
-            id: format!("{} | {} | {}", kind.name(), self.story.name, name(&failure.step)),
+            id: format!("failure | {} | {}", self.story.name, name(&failure.step)),
             prove: lead.and_then(|race| Some(own_command(&race.proof.as_ref()?.arguments()))),
             open: self.open(inputs.filter_map(|step| step.action).next_back()),
             key_frames: Vec::from_iter(self.frame("When it failed", &failure.step)),

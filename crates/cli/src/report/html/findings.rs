@@ -50,13 +50,8 @@ fn finding(report: &Report, repeated: &Repeated) -> Markup {
 
 fn fix(fix: &WordedFix) -> Markup {
     let tone = |line: &str| match line.as_bytes() {
-        _ if fix.diff.is_none() => {
-            if line.trim_start().starts_with("//") {
-                "muted"
-            } else {
-                ""
-            }
-        }
+        _ if fix.diff.is_none() && line.trim_start().starts_with("//") => "muted",
+        _ if fix.diff.is_none() => "",
         [b'+', b'+', b'+', ..] | [b'-', b'-', b'-', ..] | [b'@', ..] => "muted",
         [b'+', ..] => "changed good",
         [b'-', ..] => "changed bad",

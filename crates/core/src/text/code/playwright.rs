@@ -148,8 +148,11 @@ pub(super) fn snippet(race: &Race) -> Snippet {
     code.extend(
         race.fix.sleep.iter().map(|at| format!("\n// Delete the sleep at {}.", quoted(at))),
     );
+    if race.fix.is_in_helper && code.contains("page") {
+        code += "\n// In a page object, write this.page for page.";
+    }
     Snippet {
-        title: format!("After {}", race.action.short_title()),
+        title: format!("After {}", race.action.id.short_title()),
         needs_waiter: matches!(remedy, Remedy::Settle { .. }),
         note: note(remedy).into(),
         code,
@@ -174,7 +177,7 @@ pub fn note(remedy: &Remedy) -> &'static str {
 
 fn code(race: &Race, remedy: &Remedy) -> Option<String> {
     let timeout = race.fix.timeout_ms;
-    let at = |line: Option<&String>, step: &Step| quoted(line.unwrap_or(&step.short_title()));
+    let at = |line: Option<&String>, step: &Step| quoted(line.unwrap_or(&step.id.short_title()));
     Some(match remedy {
         Remedy::Expect { locator, found } if is_locator(locator) => {
             let assertion = assertion(race, &format!("page.{locator}"), *found)?;

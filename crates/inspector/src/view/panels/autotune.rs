@@ -85,9 +85,7 @@ fn results(model: &Model, tuning: &Tuning) -> Html {
         }
         {choice("Per step", &tuning.per_step)}
         if model.tuning.is_changed() {
-            <div>{button("small", Icon::COPY, "Go to the code", act(|_| {
-                crate::browser::element::<web_sys::Element>("code").inspect(|code| code.scroll_into_view());
-            }))}</div>
+            <div>{button("small", Icon::COPY, "Go to the code", act(|model| model.reveals_code = true))}</div>
         }
         {trade_offs(model, tuning)}
         {plot::legend(&legend[..if tuning.is_for_testdriver { 3 } else { 2 }])}

@@ -1,9 +1,11 @@
 //! The fixes and the settings, as code to paste.
 
 use stillframe_core::text::{code::Snippet, command_line};
+use web_sys::Element;
 use yew::{Html, html};
 
 use crate::{
+    browser::element,
     model::{Model, session::ShownSession},
     view::widgets::{code, note, section},
 };
@@ -45,4 +47,12 @@ fn snippet(model: &Model, snippet: &Snippet, crop: Option<&String>) -> Html {
             {note("This reruns the test with that request held back. It fails until the fix is in.")}
         }
     </>}
+}
+
+/// Scrolls to it once it is there, if that was asked for.
+pub fn reveal_code(model: &mut Model) {
+    let is_there = model.recording.as_ref().is_some_and(|recording| recording.code.is_some());
+    if is_there && std::mem::take(&mut model.reveals_code) {
+        element::<Element>("code").inspect(|code| code.scroll_into_view());
+    }
 }

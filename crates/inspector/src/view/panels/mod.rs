@@ -15,6 +15,7 @@ mod why;
 
 use yew::{Html, html};
 
+pub use self::code::reveal_code;
 use super::widgets::switch;
 use crate::model::{Model, Panel, session::ShownSession};
 

@@ -1,6 +1,6 @@
 //! Why the run failed, or what could have failed it.
 
-use stillframe_core::{races::Race, text::quoting};
+use stillframe_core::races::Race;
 use yew::{Html, html};
 
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
     store::act,
     view::{
         icons::Icon,
-        widgets::{self, button},
+        widgets::{self, button, quoted},
     },
 };
 
@@ -20,14 +20,10 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
     let latent = findings.latent.iter().filter(|race| race.action.action == model.step());
     let all = failure.chain(latent.map(|race| ("A latent race", race.as_latent(), Some(race))));
     let sections = all.map(|(heading, text, race)| {
-        let parts = quoting(&text).map(|(part, is_code)| {
-            if is_code {
-                html! { <code>{part}</code> }
-            } else {
-                html! {{part}}
-            }
-        });
-        widgets::section(heading, html! {<><p class="told">{for parts}</p>{race.map(buttons)}</>})
+        widgets::section(
+            heading,
+            html! {<><p class="told">{quoted(&text)}</p>{race.map(buttons)}</>},
+        )
     });
     html! {<>{for sections}</>}
 }
@@ -41,7 +37,7 @@ fn buttons(race: &Race) -> Html {
     html! {
         <div class="row wrap">
             {button("small", Icon::POINTER, "Go to the moment", go_there)}
-            {button("small", Icon::COPY, "Show the fix", act(|model| model.panel = Panel::Tune))}
+            {button("small", Icon::COPY, "Show the fix", act(|model| (model.panel, model.reveals_code) = (Panel::Tune, true)))}
         </div>
     }
 }

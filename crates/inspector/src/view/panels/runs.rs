@@ -14,7 +14,7 @@ use crate::{
     view::{
         header::session_title,
         icons::Icon,
-        widgets::{Mark, button, empty, note, section, select},
+        widgets::{Mark, button, empty, note, quoted, section, select},
     },
 };
 
@@ -81,18 +81,18 @@ fn comparison(recording: &ShownSession, comparison: &Comparison) -> Html {
         html! {
             <button class={classes!("choice", (comparison.runs.parting == Some(index)).then_some("parting"))} {onclick}>
                 <span class="row">
-                    <span class="grow clip" title={pair.id.location.clone()}>{pair.id.title()}</span>
+                    <span class="grow clip" title={pair.id.location.clone()}>{pair.id.short_title()}</span>
                     if pair.first.or(pair.second).is_some() {
                         {badge(own)}<span class="note">{"vs"}</span>{badge(pair.second.and_then(|step| comparison.waits.get(step)))}
                     }
                 </span>
-                if !pair.differences.is_empty() { <span class="note">{pair.to_string().replace('`', "")}</span> }
+                if !pair.differences.is_empty() { <span class="note">{quoted(&pair.to_string())}</span> }
             </button>
         }
     };
     let first = comparison.runs.parting.unwrap_or(0).saturating_sub(MOST_ROWS / 2);
     html! {<>
-        <p class="lead">{comparison.runs.to_string().replace('`', "")}</p>
+        <p class="told">{quoted(&comparison.runs.to_string())}</p>
         {note("This run is the first. The other's diffs and traffic lie in grey on the timeline, step on step.")}
         {for comparison.runs.pairs.iter().enumerate().skip(first).take(MOST_ROWS).map(row)}
     </>}
