@@ -78,6 +78,13 @@ impl Load {
         self.failure == Some(RequestFailure::Aborted)
     }
 
+    /// Once a test has failed, its teardown may stop the server.
+    pub(super) fn stay_open_if_cut_after(&mut self, t: f64) {
+        if self.failure == Some(RequestFailure::Failed) && self.end.is_some_and(|end| end > t) {
+            (self.failure, self.end) = (None, None);
+        }
+    }
+
     pub(crate) fn is_error(&self) -> bool {
         self.failure == Some(RequestFailure::Failed) || self.status.is_some_and(|it| it >= 400)
     }

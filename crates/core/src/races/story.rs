@@ -65,6 +65,13 @@ impl Story {
             bursts.extend(aftermath.bursts.iter().map(|burst| (cause, *burst)));
         }
         let knows_requests = !timeline.requests.is_empty();
+        let mut loads = match knows_requests {
+            true => loads::of_requests(&timeline.requests, &steps, timeline.end),
+            false => loads::of_bursts(&bursts, timeline.end),
+        };
+        if let Some(failed) = failed {
+            loads.iter_mut().for_each(|load| load.stay_open_if_cut_after(steps[failed].end));
+        }
         Self {
             name: test_name(timeline),
             page: timeline.page.unwrap_or(1),
@@ -76,10 +83,7 @@ impl Story {
             passed: failed.map(|_| false).or(timeline.passed),
             failed,
             error: timeline.failure.as_ref().map(|failure| failure.message.clone()),
-            loads: match knows_requests {
-                true => loads::of_requests(&timeline.requests, &steps, timeline.end),
-                false => loads::of_bursts(&bursts, timeline.end),
-            },
+            loads,
             steps,
             motions,
             knows_requests,

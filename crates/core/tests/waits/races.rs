@@ -184,6 +184,13 @@ fn an_error_is_shown_in_place_of_a_race() {
 }
 
 #[test]
+fn a_request_that_the_teardown_cuts_off_was_only_slow() {
+    let cut = counts_after_sleep(1200.0)
+        .with_last_request(|it| it.failure = Some(RequestFailure::Failed));
+    assert_eq!(blamed(&cut.among([counts_after_sleep(100.0)])), lines(1, 3, Some("/api/orders")));
+}
+
+#[test]
 fn with_no_evidence_the_cause_is_unknown() {
     let findings = Run::still(5100.0).click(0.0).expect((10.0, 5010.0), 5000.0).fails().alone();
     let text = summary(&findings);
