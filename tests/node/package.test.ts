@@ -2,7 +2,7 @@
 
 import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
@@ -114,7 +114,7 @@ test("names sessions after Vitest's tests, and notes how each attempt ended", as
 });
 
 test("has types that fit Vitest's and Playwright's", async () => {
-  const source = `import type { Page, TestInfo } from "@playwright/test";
+  const source = `import { type Page, type TestInfo, test } from "@playwright/test";
     import type { TestContext } from "vitest";
     import { Frame, diff } from "stillframe";
     import * as playwright from "stillframe/playwright";
@@ -122,6 +122,8 @@ test("has types that fit Vitest's and Playwright's", async () => {
     declare const page: Page, info: TestInfo, context: TestContext, client: { getEmitter(): object }, a: Frame;
     playwright.record(page, info);
     testdriver.record(client, context, { sampleMs: false });
+    testdriver.learnWaits(client, { learn: false }).stop();
+    export const extended = test.extend(playwright.stillframe({ keepMegabytes: 1 }));
     export const share: number = diff(a, a).share;
     export const value: string = (await playwright.settle(page, () => page.title())).value;
     // @ts-expect-error
@@ -190,6 +192,12 @@ test("the manual's workflow reports a shard's finding, and uploads the recording
   cpSync(join(root, "tests/fixtures/corpus/waits/static-skeleton"), join(cwd, ".stillframe/run"), {
     recursive: true,
   });
+  const looked = { type: "lookup", t: 3100, command: "find", description: "a customer", passed: false };
+  const failed = { type: "end", t: 8500, passed: false };
+  appendFileSync(
+    join(cwd, ".stillframe/run/session.jsonl"),
+    [looked, failed].map((it) => `${JSON.stringify(it)}\n`).join(""),
+  );
   const env = { ...process.env, GITHUB_STEP_SUMMARY: "summary.md" };
   const run = (line) => spawnSync("bash", ["-ec", line], { cwd, env }).status;
   expect([run(inShard), run(inReport)]).toEqual([0, 1]);

@@ -34,14 +34,14 @@ export function installProject(): string {
   return project;
 }
 
-/** Writes the files into a new folder of a project, and runs one of this checkout's tools there. */
+/** Writes the files into a folder of a project, and runs one of this checkout's tools there. */
 export function runTool(
   cwd: string,
   files: Record<string, string>,
   [tool = "", ...args]: string[],
   inspectors = cwd,
 ): Promise<Run> {
-  mkdirSync(cwd);
+  mkdirSync(cwd, { recursive: true });
   for (const [file, text] of Object.entries(files)) writeFileSync(join(cwd, file), text);
   const env = {
     PATH: process.env.PATH,
@@ -51,7 +51,7 @@ export function runTool(
   };
   const sessions = (): string[] =>
     readdirSync(join(cwd, ".stillframe"))
-      .filter((name) => name !== ".gitignore")
+      .filter((name) => !name.startsWith("."))
       .map((name) => join(cwd, ".stillframe", name));
   return new Promise((resolve) => {
     execFile(join(root, "node_modules/.bin", tool), args, { cwd, env }, (error, stdout, stderr) =>

@@ -31,6 +31,11 @@ export interface Options {
   uploads?: Uploads;
 }
 
+interface OwnRedraw {
+  start(options: { enabled?: boolean }): Promise<void>;
+  wait(timeoutMs: number): Promise<void>;
+}
+
 export interface Found {
   found(): boolean;
   click(): Promise<void>;
@@ -92,6 +97,9 @@ export class StandInClient {
     },
   };
 
+  /** The SDK's own wait is `withRedraw`, unless something has put its own here. */
+  readonly agent: { redraw: Partial<OwnRedraw> } = { redraw: {} };
+
   readonly apiClient = {
     req: async (path: string, request: Fields): Promise<Fields> => {
       const { margin = 0 } = this.options;
@@ -124,6 +132,7 @@ export class StandInClient {
     this.page = await SandboxClient.connect(sandbox);
     this.runner = new Runner(this.page, this.options.uploads);
     await this.page.openDemo(query);
+    this.agent.redraw = {};
     this.commands = this.createCommands();
     this.connected = true;
     return this;
@@ -166,6 +175,7 @@ export class StandInClient {
   }
 
   async waitForText(text: string, timeout = 5000): Promise<void> {
+    await this.agent.redraw.start?.({});
     for (const began = performance.now(); performance.now() - began < timeout; await sleep(300)) {
       await this.system.captureScreenImage();
       if ((await this.#boxesOf(text)).length > 0) return;
@@ -220,7 +230,13 @@ export class StandInClient {
     };
   }
 
-  #act(message: Fields, own: Redraw | undefined): Promise<void> {
+  async #act(message: Fields, own: Redraw | undefined): Promise<void> {
+    const { start, wait } = this.agent.redraw;
+    if (start && wait) {
+      await start(typeof own === "object" ? own : { enabled: own });
+      await this.sandbox.send(message);
+      return wait(5000);
+    }
     const redraw = typeof own === "object" ? own : this.options.redraw;
     const {
       enabled = true,

@@ -4,6 +4,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod commands;
+mod learned;
 mod output;
 mod recordings;
 mod report;
@@ -14,7 +15,7 @@ mod source;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{Exit, check, convert, diff, lookup, replay, serve, slow, tune};
+use commands::{Exit, check, convert, diff, learn, lookup, replay, serve, slow, tune};
 
 /// Shows why a screenshot-driven UI test waited wrongly, or hit the wrong cache entry.
 ///
@@ -41,6 +42,8 @@ enum Command {
     Match(lookup::Args),
     /// Search for the wait settings that suit your recordings
     Tune(tune::Args),
+    /// Write what passing runs show of each step's ready screen, for waits to use
+    Learn(learn::Args),
     /// Say why tests failed, how to mend them and what could fail next, with reports for CI
     Check(Box<check::Args>),
     /// Run a Playwright test with one request held back, to prove a race or its fix
@@ -58,6 +61,7 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
         Some(Command::Match(args)) => lookup::run(args),
         Some(Command::Tune(args)) => tune::run(args),
         Some(Command::Check(args)) => check::run(*args),
+        Some(Command::Learn(args)) => learn::run(args),
         Some(Command::Slow(args)) => slow::run(args),
         Some(Command::Convert(args)) => convert::run(args),
     }

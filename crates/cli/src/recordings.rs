@@ -1,6 +1,11 @@
 //! What the commands that judge recordings share: settings, and work on every step on all cores.
 
-use std::{fs, ops::Range, path::Path, sync::Mutex};
+use std::{
+    fs,
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -8,13 +13,14 @@ use rayon::prelude::*;
 use stillframe_core::{
     diagnose::Analyser,
     frames::{Frames, Paused},
+    memory::Memory,
     settings::{Settings, StepSettings},
     text,
     timeline::Timeline,
 };
-use stillframe_session::{Found, Session};
+use stillframe_session::{Found, Session, Shape, find};
 
-use crate::output::log;
+use crate::{learned::Learned, output::log};
 
 const FRAME_BYTES: usize = 128 << 20;
 const MEASUREMENT_BYTES: usize = 96 << 20;
@@ -57,6 +63,18 @@ impl<'a> UnmatchedOverrides<'a> {
     }
 }
 
+/// As `check` does, it passes over a video unless that is named.
+pub fn find_recordings(paths: &[PathBuf]) -> Result<Vec<Found>> {
+    let mut found = find(paths).into_iter().collect::<Result<Vec<_>, _>>()?;
+    found.retain(|found| found.is_named || found.recording.shape != Shape::CheckResults);
+    for video in
+        found.extract_if(.., |found| !found.is_named && found.recording.shape == Shape::Video)
+    {
+        log(&format!("stillframe: {}: a video is passed over.", video.path()));
+    }
+    Ok(found)
+}
+
 /// Shows only on a terminal. Its length grows as recordings are opened.
 pub fn progress_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} steps");
@@ -68,6 +86,7 @@ pub struct OpenRecording {
     pub found: Found,
     pub page: Option<usize>,
     pub session: Session,
+    memory: Option<Arc<Memory>>,
 }
 
 impl OpenRecording {
@@ -75,7 +94,11 @@ impl OpenRecording {
     pub fn open(found: Found, page: Option<usize>) -> Result<Self> {
         let session = found.open(page)?;
         session.check_has_screen(&found.path())?;
-        Ok(Self { session, found, page })
+        Ok(Self { session, found, page, memory: None })
+    }
+
+    pub fn recalling(self, learned: &Learned) -> Result<Self> {
+        Ok(Self { memory: learned.memory_for(self.session.timeline())?, ..self })
     }
 
     /// The results are in the order of the steps.
@@ -86,9 +109,11 @@ impl OpenRecording {
     ) -> Result<Vec<T>> {
         let count = self.session.timeline().actions.len();
         progress.inc_length(count as u64);
+        let memory = &self.memory;
         let run = |session: &Session, steps: Range<usize>| -> Result<Vec<T>> {
             let frames = Frames::new(session.images(), FRAME_BYTES);
             let mut analyser = Analyser::new(frames, MEASUREMENT_BYTES);
+            analyser.memory.clone_from(memory);
             let results = steps.map(|step| work(&mut analyser, session.timeline(), step));
             Ok(results.inspect(|_| progress.inc(1)).collect::<Result<_, _>>()?)
         };

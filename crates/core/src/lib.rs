@@ -7,9 +7,11 @@
 //! | Stage | Answers |
 //! | --- | --- |
 //! | [`measure`] | What changed, and what was on the network? |
+//! | [`memory`] | What did a step's screens look like in passing runs? |
 //! | [`rule`] | When does a wait end, from what it has seen so far? |
 //! | [`ready`] | When was the screen ready, in hindsight? |
 //! | [`diagnose`] | Did the wait end in time, and why not? |
+//! | [`learn`] | What does this run teach the memory? |
 //! | [`races`] | Did it matter? Why did the run fail, and what mends it? |
 //! | [`tune`], [`runs`] | Which settings do better? How did a step fare in other runs? |
 //! | [`cache`] | Would a lookup hit, and is the hit to be trusted? |
@@ -19,7 +21,9 @@ pub mod cache;
 pub mod diagnose;
 pub mod frames;
 pub mod json;
+pub mod learn;
 pub mod measure;
+pub mod memory;
 pub mod options;
 pub mod overrides;
 pub mod races;

@@ -1,9 +1,11 @@
 //! How a test asked to wait: the SDK's redraw options in every spelling that it takes, or `settle`.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::settings::Settings;
+use crate::{memory::Lesson, settings::Settings};
 
 /// An action's options, as its record has them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,16 +16,19 @@ pub struct ActionOptions {
     network: Option<bool>,
     /// Those of the `settle` that waited in place of the SDK.
     pub settle: Option<Box<Settings>>,
+    /// What that wait had learned of the step.
+    pub lesson: Option<Arc<Lesson>>,
 }
 
 impl ActionOptions {
     pub fn parse(options: &Value) -> Self {
         let settle = Some(&options["settle"]).filter(|settle| settle.is_object());
         let settle = settle.and_then(|settle| Settings::for_settle(settle).ok()).map(Box::new);
+        let lesson = options.get("learned").and_then(|it| Lesson::from_json(it).ok()).map(Arc::new);
         if is_object(&options["redraw"]) {
             let Switches { enabled, screen, network } = Switches::from_object(&options["redraw"]);
             let [enabled, screen, network] = [enabled, screen, network].map(Some);
-            return Self { enabled, screen, network, settle };
+            return Self { enabled, screen, network, settle, lesson };
         }
         let flat = |name: &str| options.get(name).map(is_truthy);
         Self {
@@ -31,6 +36,7 @@ impl ActionOptions {
             screen: options.get("redrawDiffThreshold").map(|_| true).or(flat("redrawScreenRedraw")),
             network: flat("redrawNetworkMonitor"),
             settle,
+            lesson,
         }
     }
 

@@ -88,6 +88,9 @@ impl Index {
                 let record::Poll { t, rx, tx, .. } = **poll;
                 let seen = Poll { t, image: image(&poll.image), rx, tx, error: poll.error.clone() };
                 insert(self.polls_of(&poll.action), seen, |poll| poll.t);
+                if let Some(at) = self.place_of(&poll.action).filter(|_| poll.options.is_object()) {
+                    self.timeline.actions[at].options = ActionOptions::parse(&poll.options);
+                }
             }
             Record::Sdk(sdk) if sdk.event.starts_with("redraw:") => {
                 let event = SdkEvent { t: sdk.t, event: sdk.event.clone(), data: sdk.data.clone() };
@@ -189,15 +192,16 @@ impl Index {
         }
     }
 
+    fn place_of(&self, id: &str) -> Option<usize> {
+        let (actions, &(t, record)) = (&self.timeline.actions, self.action_ids.get(id)?);
+        let from = actions.partition_point(|action| action.t < t);
+        let until = actions.partition_point(|action| action.t <= t);
+        Some(from + self.action_records[from..until].binary_search(&record).ok()?)
+    }
+
     fn polls_of(&mut self, id: &str) -> &mut Vec<Poll> {
-        let actions = &mut self.timeline.actions;
-        let place = self.action_ids.get(id).and_then(|&(t, record)| {
-            let from = actions.partition_point(|action| action.t < t);
-            let until = actions.partition_point(|action| action.t <= t);
-            Some(from + self.action_records[from..until].binary_search(&record).ok()?)
-        });
-        match place {
-            Some(place) => &mut actions[place].polls,
+        match self.place_of(id) {
+            Some(place) => &mut self.timeline.actions[place].polls,
             None => self.polls_without_action.entry(id.into()).or_default(),
         }
     }

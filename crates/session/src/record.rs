@@ -145,6 +145,9 @@ pub struct Poll {
     pub tx: Option<f64>,
     #[serde(default, deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// For its action, where the wait was asked for only after that had been written.
+    #[serde(default, with = "fields::options", skip_serializing_if = "Value::is_null")]
+    pub options: Value,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,3 +1,5 @@
+import type { Memory } from "./core.js";
+
 /** Running byte totals. */
 export interface Counters {
   rx: number;
@@ -24,18 +26,37 @@ export interface Shot {
   image(): Uint8Array | Promise<Uint8Array>;
 }
 
+/** The latest input of a recording. */
+export interface PastStep {
+  id: string;
+  command: string;
+  label?: string;
+  /** How many earlier steps had the same command and label. */
+  turn: number;
+  /** When it returned, by `performance.now()`. */
+  at: number;
+  /** The screen before its input, where the recorder has it. */
+  before?: Look;
+}
+
 /** A recorder's view of one wait. It takes no looks of its own until the wait has ended. */
 export interface WaitLog {
   /** The last of these is the baseline. */
   lookedBefore(look: Look): void;
-  /** The action returned. */
-  started(at: number): void;
+  /** The action returned. Gives the step that the wait is for. */
+  acted(at: number): PastStep | undefined;
+  /** With what it recalls of that step, as JSON. */
+  started(lesson: string | undefined): void;
   polled(look: Look): void;
-  ended(): void;
+  ended(isAsLearned: boolean): void;
 }
 
 export interface WaitRecorder {
-  logWait(settings: object, location: string | undefined): WaitLog;
+  /** With `past`, the wait is for a step that has been written already. */
+  logWait(settings: object, location: string | undefined, past?: PastStep): WaitLog;
+  readonly latestStep: PastStep | undefined;
+  /** What passing runs of its test have taught, where it learns. */
+  readonly memory: Memory | undefined;
 }
 
 /** Anything that can be looked at. */
@@ -47,6 +68,8 @@ export interface Screen {
   /** The size that boxes refer to, which a screenshot may differ from. */
   resolution?(): [number, number];
   recorder?: WaitRecorder;
+  /** How many waits are running on it. */
+  waits?: number;
 }
 
 /** Makes one value for each key, and keeps it as long as the key lives. */

@@ -1,7 +1,7 @@
 // Drives a wait rule on a live screen. The rule decides; this only looks and sleeps.
 
 import { type Settings, type Waiter, overrides } from "./core.js";
-import { type Look, type Screen, type WaitLog, oneEach } from "./screen.js";
+import { type Look, type PastStep, type Screen, type WaitLog, oneEach } from "./screen.js";
 import { withWaiter } from "./waiters.js";
 
 export interface SettleOptions extends Settings {
@@ -55,26 +55,52 @@ export function settle<Value>(
 export async function settleOn<Value>(
   target: Screen | Screenshot,
   action: () => Value,
-  { signal, ...settings }: SettleOptions = {},
+  options?: SettleOptions,
   caller?: Caller,
 ): Promise<Settled<Awaited<Value>>> {
   if (typeof action !== "function") {
     throw new TypeError("settle must start the action itself: pass `() => click()` instead of `click()`");
   }
   const screen = typeof target === "function" ? screenOfFunction(target) : target;
-  if (screen.isClosed?.()) throw new Error("settle cannot look at a page that is closed");
+  return runWait(screen, options ?? {}, { caller }, async (waiter, log, signal) => {
+    await lookBefore(screen, waiter, log, signal);
+    return [(await unlessAborted(async () => action(), signal)) as Awaited<Value>, performance.now()];
+  });
+}
+
+/** Waits for the effect of the latest input, which only a recorder has seen the screen before. */
+export function settleSince(screen: Screen, options: SettleOptions = {}): Promise<Settled<undefined>> {
+  const past = screen.recorder?.latestStep;
+  if (!past?.before) return settleOn(screen, () => undefined, options);
+  const { before, at } = past;
+  return runWait(screen, options, { past }, async (waiter) => {
+    waiter.lookBefore(...spread(before));
+    return [undefined, at];
+  });
+}
+
+/** `act` shows the waiter the screen before the action, and gives the action's value and end. */
+function runWait<Value>(
+  screen: Screen,
+  { signal, ...settings }: SettleOptions,
+  { caller, past }: { caller?: Caller; past?: PastStep },
+  act: (waiter: Waiter, log?: WaitLog, signal?: AbortSignal) => Promise<[Value, number]>,
+): Promise<Settled<Value>> {
+  if (screen.isClosed?.()) return Promise.reject(new Error("settle cannot look at a page that is closed"));
   return withWaiter(screen, async (waiter) => {
-    const [json, location] = [JSON.stringify(settings), caller?.location];
+    const [json, location, { recorder }] = [JSON.stringify(settings), caller?.location, screen];
     const applied = JSON.parse(waiter.configure(json, location ?? "")) as Settings;
     if (settings.steps) warnOfUnmatchedOverrides(json, caller);
+    if (recorder?.memory) waiter.remember(recorder.memory);
 
-    const log = screen.recorder?.logWait(applied, location);
+    const log = recorder?.logWait(applied, location, past);
+    screen.waits = (screen.waits ?? 0) + 1;
     try {
-      await lookBefore(screen, waiter, log, signal);
-      const value = (await unlessAborted(async () => action(), signal)) as Awaited<Value>;
-      return { ...(await waitForRest(screen, waiter, log, signal)), value };
+      const [value, actedAt] = await act(waiter, log, signal);
+      return { ...(await waitForRest(screen, waiter, actedAt, log, signal)), value };
     } finally {
-      log?.ended();
+      screen.waits--;
+      log?.ended(waiter.isAsLearned());
     }
   });
 }
@@ -82,12 +108,14 @@ export async function settleOn<Value>(
 async function waitForRest(
   screen: Screen,
   waiter: Waiter,
+  startedAt: number,
   log?: WaitLog,
   signal?: AbortSignal,
 ): Promise<Omit<Settled<unknown>, "value">> {
-  const startedAt = performance.now();
-  log?.started(startedAt);
+  const step = log?.acted(startedAt);
+  if (step) waiter.nameStep(step.command, step.label, step.turn);
   let [pause, polls] = [waiter.start(startedAt), 0];
+  log?.started(waiter.lesson());
   while (pause !== undefined) {
     // A download is no part of it: pauses that it swallowed would be even, and could match a loop.
     await sleep(pause, signal);

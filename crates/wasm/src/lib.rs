@@ -4,6 +4,7 @@ mod calls;
 mod diff;
 mod frame;
 mod locate;
+mod memory;
 mod record;
 mod requests;
 mod secrets;

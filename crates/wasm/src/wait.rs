@@ -4,12 +4,15 @@ use serde_json::{Value, json};
 use stillframe_core::{
     geometry::Size,
     measure::Counters,
+    memory::{Likeness, StepName},
     pixels::Image,
     rule::{self, Next},
     settings::{Settings, StepSettings},
     text,
 };
 use wasm_bindgen::prelude::*;
+
+use crate::memory::Memory;
 
 /// Serves one screen for any number of waits. Times are milliseconds on any one clock.
 #[wasm_bindgen]
@@ -60,6 +63,29 @@ impl Waiter {
         applied["rule"] = json!(settings.rule);
         self.0.configure(settings, COMMAND);
         Ok(applied.to_string())
+    }
+
+    /// For the next wait alone. Call after `configure`.
+    pub fn remember(&mut self, memory: &Memory) {
+        self.0.remember(memory.0.clone());
+    }
+
+    /// `turn` is how many earlier steps of the run had this command and label.
+    #[wasm_bindgen(js_name = nameStep)]
+    pub fn name_step(&mut self, command: &str, label: Option<String>, turn: usize) {
+        self.0.name_step(StepName::new(command, label.as_deref(), turn));
+    }
+
+    /// What it recalls of the step that it has started, as JSON.
+    pub fn lesson(&self) -> Option<String> {
+        self.0.wait().lesson().map(|lesson| lesson.to_json().to_string())
+    }
+
+    /// Whether its last look saw just what passing runs did.
+    #[wasm_bindgen(js_name = isAsLearned)]
+    pub fn is_as_learned(&self) -> bool {
+        let last = self.0.wait().polls().last().and_then(|poll| poll.learned.as_ref());
+        last.is_some_and(|learned| learned.likeness == Likeness::Ready)
     }
 
     #[wasm_bindgen(js_name = needsScreen)]

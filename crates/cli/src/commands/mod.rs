@@ -4,6 +4,7 @@ pub mod check;
 pub mod convert;
 pub mod diff;
 mod images;
+pub mod learn;
 pub mod lookup;
 pub mod replay;
 pub mod sandbox;

@@ -4,6 +4,7 @@ mod check;
 mod convert;
 mod diff;
 mod findings;
+mod learn;
 mod lookup;
 mod nothing_judged;
 mod output;

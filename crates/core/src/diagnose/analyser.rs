@@ -1,6 +1,6 @@
 //! The way in to everything about one session's waits.
 
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
 use super::{
     cause::CauseFinder,
@@ -12,6 +12,7 @@ use super::{
 use crate::{
     frames::{ByteCache, Frames, Paused},
     measure::{Meter, footage::Span},
+    memory::Memory,
     ready::Hindsight,
     rule::Plan,
     settings::{Rule, Settings},
@@ -49,6 +50,8 @@ impl Evidence {
 /// index into the timeline's actions, and settings must have passed [`Settings::validate`].
 pub struct Analyser {
     pub meter: Meter,
+    /// What passing runs of the session's test have taught, for `steady` in a what-if.
+    pub memory: Option<Arc<Memory>>,
     hindsights: ByteCache<usize, (Evidence, Rc<Hindsight>)>,
 }
 
@@ -56,7 +59,11 @@ impl Analyser {
     /// The budget is for measurements and shrunk frames, on top of that of `frames`.
     pub fn new(frames: Frames, budget_bytes: usize) -> Self {
         let own = budget_bytes / 4;
-        Self { meter: Meter::new(frames, budget_bytes - own), hindsights: ByteCache::new(own) }
+        Self {
+            meter: Meter::new(frames, budget_bytes - own),
+            memory: None,
+            hindsights: ByteCache::new(own),
+        }
     }
 
     /// How a step ended in the test, and how it would end under the settings.
@@ -66,7 +73,7 @@ impl Analyser {
         step: usize,
         settings: &Settings,
     ) -> Result<StepReport, Paused> {
-        let plan = Plan::for_step(settings, timeline, step);
+        let plan = self.plan(settings, timeline, step);
         let runs_steady =
             plan.rule() == Rule::Steady || timeline.actions[step].options.settle.is_some();
         self.replay(timeline, step, runs_steady, |replay, meter| {
@@ -90,6 +97,10 @@ impl Analyser {
                 what_if: explain(what_if)?,
             })
         })
+    }
+
+    pub(crate) fn plan(&self, settings: &Settings, timeline: &Timeline, step: usize) -> Plan {
+        Plan::for_step(settings, timeline, step).recalling(self.memory.as_ref(), timeline, step)
     }
 
     pub(crate) fn hindsight(

@@ -45,7 +45,11 @@ impl StepReplay<'_> {
     /// memory of earlier steps, like the first `settle` on a screen.
     fn begin(&self, meter: &mut Meter, plan: Plan) -> Result<Wait, Paused> {
         // The action cannot be put off, so a waiter that wants more looks must have begun sooner.
-        let (mut wait, wants_more) = self.look_before(meter, plan, 2)?;
+        let fewest = if plan.memory.is_some() { 1 } else { 2 };
+        let (mut wait, mut wants_more) = self.look_before(meter, plan, fewest)?;
+        if wants_more && fewest == 1 {
+            (wait, wants_more) = self.look_before(meter, wait.plan, 2)?;
+        }
         if wants_more {
             (wait, _) = self.look_before(meter, wait.plan, MOST_LOOKS_BEFORE)?;
         }

@@ -6,7 +6,7 @@ use std::{
     rc::Rc,
 };
 
-use super::{motion::Motion, placeholder::Placeholders, stats::to_fixed};
+use super::{fingerprint::Fingerprint, motion::Motion, placeholder::Placeholders, stats::to_fixed};
 use crate::{
     frames::{ByteCache, Frames, Paused},
     geometry::{Rect, Size},
@@ -52,6 +52,7 @@ pub struct Meter {
     percents: ByteCache<(ImageId, ImageId, u64), f64>,
     motions: ByteCache<(ImageId, ImageId, bool, Size), Rc<Motion>>,
     placeholders: ByteCache<(ImageId, Size), Rc<Placeholders>>,
+    fingerprints: ByteCache<ImageId, Rc<Fingerprint>>,
     /// Whether anything was measured since the last pause.
     has_worked: bool,
     /// The weight of what was measured since a call last finished, and the most that is sure to
@@ -69,6 +70,7 @@ impl Meter {
             percents: ByteCache::new(budget_bytes / 8),
             motions: ByteCache::new(budget_bytes / 4),
             placeholders: ByteCache::new(budget_bytes / 16),
+            fingerprints: ByteCache::new(budget_bytes / 16),
             has_worked: false,
             unfinished_bytes: 0,
             safe_bytes: budget_bytes / 16,
@@ -198,6 +200,22 @@ impl Meter {
             DiffOptions { threshold: CLEAR_THRESHOLD, include_aa: true, ignore: Vec::new() };
         let tolerance = if lossy { LOSSY_TOLERANCE } else { LOSSLESS_TOLERANCE };
         Some(Motion::of(&compare(&pair.0, &pair.1, &options, tolerance).ok()?, screen))
+    }
+
+    /// `None` for a missing or broken image.
+    pub(crate) fn fingerprint(
+        &mut self,
+        image: ImageId,
+    ) -> Result<Option<Rc<Fingerprint>>, Paused> {
+        if let Some(known) = self.fingerprints.get(&image) {
+            return Ok(Some(known.clone()));
+        }
+        self.checkpoint()?;
+        let Some(pixels) = self.frames.get(image) else { return Ok(None) };
+        let fingerprint = Rc::new(Fingerprint::of(&pixels));
+        let bytes = self.weigh(fingerprint.cells.len());
+        self.fingerprints.insert(image, fingerprint.clone(), bytes);
+        Ok(Some(fingerprint))
     }
 
     pub(crate) fn placeholders(

@@ -1,6 +1,7 @@
 //! What changed on the screen and the network, before anything is concluded from it.
 
 mod bursts;
+pub(crate) mod fingerprint;
 pub(crate) mod footage;
 mod frame_diffs;
 mod heat_map;

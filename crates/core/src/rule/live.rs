@@ -1,6 +1,6 @@
 //! A wait on a live screen, for a driver that has screenshots and no recording.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
 use super::{
     machine::Wait,
@@ -11,6 +11,7 @@ use crate::{
     frames::{FrameSource, Frames},
     geometry::Size,
     measure::{Counters, Meter},
+    memory::{Memory, StepName},
     pixels::Image,
     settings::Settings,
     timeline::ImageId,
@@ -58,6 +59,16 @@ impl Waiter {
         } else {
             self.wait = Wait::new(plan);
         }
+    }
+
+    /// Call after [`Self::configure`], and before the first look.
+    pub fn remember(&mut self, memory: Arc<Memory>) {
+        self.wait.plan.memory = Some(memory);
+    }
+
+    /// Says which step of the memory's test the action was. Call before [`Self::start`].
+    pub fn name_step(&mut self, name: StepName) {
+        self.wait.plan.step = name;
     }
 
     /// A look from before the action. Gives the pause until the next, or `None` when the action

@@ -9,7 +9,7 @@ use super::{
     steady::Steady,
     testdriver::TestDriver,
 };
-use crate::{frames::Paused, measure::Meter, settings::Rule, timeline::ImageId};
+use crate::{frames::Paused, measure::Meter, memory::Lesson, settings::Rule, timeline::ImageId};
 
 /// The pause between looks before an action. A spinner or a video moves in it, and no round period
 /// divides it.
@@ -48,7 +48,7 @@ impl Wait {
 
     /// A look from before the action. Gives the pause until the next, or `None` if this one can be
     /// the baseline. The SDK's rule takes one look. `steady` takes two, and more if something
-    /// that it does not know moves between them.
+    /// that it does not know moves between them, or one of a screen that it has learned.
     pub(crate) fn look_before(
         &mut self,
         meter: &mut Meter,
@@ -60,6 +60,7 @@ impl Wait {
                 rule.background(meter, &self.plan, look, self.looks_before == 0)?;
                 self.looks_before += 1;
                 self.wanted_before = match self.looks_before {
+                    1 if rule.knows_screen(&self.plan) => 1,
                     1 => 2,
                     2 if rule.needs_background(&self.plan) => MOST_LOOKS_BEFORE,
                     _ => self.wanted_before,
@@ -146,6 +147,12 @@ impl Wait {
             Next::Done(complete) => Some(complete),
             Next::Look { .. } => None,
         }
+    }
+
+    /// What it has recalled of the step, once it has started.
+    pub fn lesson(&self) -> Option<&Lesson> {
+        let Machine::Steady(rule) = &self.machine else { return None };
+        rule.recall.as_ref().map(|recall| &*recall.lesson)
     }
 
     pub fn plan(&self) -> &Plan {

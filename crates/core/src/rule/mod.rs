@@ -6,6 +6,7 @@ mod network_watch;
 mod plan;
 mod poll;
 mod progress;
+mod recall;
 mod screen_watch;
 mod steady;
 mod testdriver;
@@ -15,5 +16,5 @@ pub use self::{
     live::Waiter,
     machine::{MOST_LOOKS_BEFORE, PAUSE_BEFORE_MS, Wait},
     plan::Plan,
-    poll::{Complete, Ending, Look, Next, Status, SteadyPoll, WaitPoll},
+    poll::{Complete, Ending, LearnedPoll, Look, Next, Status, SteadyPoll, WaitPoll},
 };

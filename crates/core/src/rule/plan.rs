@@ -1,10 +1,13 @@
 //! Resolves settings for one wait.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
     geometry::Size,
     measure::stats::median,
+    memory::{Memory, StepName},
     settings::{Rule, Settings, TestDriverSettings},
     timeline::{Action, Timeline},
 };
@@ -21,6 +24,11 @@ pub struct Plan {
     pub(crate) timeout_ms: f64,
     pub(crate) latency_ms: f64,
     pub(crate) resolution: Size,
+    /// What `steady` may recall, and of which step.
+    #[serde(skip)]
+    pub(crate) memory: Option<Arc<Memory>>,
+    #[serde(skip)]
+    pub(crate) step: StepName,
 }
 
 impl Plan {
@@ -50,7 +58,21 @@ impl Plan {
             settings.screen = Some(action.polls.iter().any(|poll| poll.image.is_some()));
             settings.network = Some(action.polls.iter().any(|poll| poll.rx.is_some()));
         }
-        Self::for_step(&settings, timeline, step)
+        let lessons = Vec::from_iter(action.options.lesson.clone());
+        let memory = (!lessons.is_empty()).then(|| Arc::new(Memory { lessons }));
+        let name = action.options.lesson.as_ref().map(|lesson| lesson.name.clone());
+        Self { memory, step: name.unwrap_or_default(), ..Self::for_step(&settings, timeline, step) }
+    }
+
+    /// With what passing runs of the recording's test have taught.
+    pub(crate) fn recalling(
+        self,
+        memory: Option<&Arc<Memory>>,
+        timeline: &Timeline,
+        step: usize,
+    ) -> Self {
+        let Some(memory) = memory.filter(|_| self.rule() == Rule::Steady) else { return self };
+        Self { memory: Some(memory.clone()), step: StepName::of(timeline, step), ..self }
     }
 
     /// The same wait, with another capture latency and the app's response slower by `delay_ms`.
@@ -76,7 +98,16 @@ impl Plan {
         let screen = settings.screen.unwrap_or(unset.0);
         let network = settings.network.unwrap_or(unset.1);
         let latency_ms = settings.latency_ms.unwrap_or(0.0);
-        Self { settings, latency_ms, screen, network, timeout_ms, resolution }
+        Self {
+            settings,
+            latency_ms,
+            screen,
+            network,
+            timeout_ms,
+            resolution,
+            memory: None,
+            step: StepName::default(),
+        }
     }
 
     pub fn rule(&self) -> Rule {

@@ -6,6 +6,7 @@ use super::plan::Plan;
 use crate::{
     geometry::Rect,
     measure::{Activity, Counters},
+    memory::Likeness,
     timeline::ImageId,
 };
 
@@ -91,6 +92,19 @@ pub struct WaitPoll {
     pub rx_z: Option<f64>,
     pub tx_z: Option<f64>,
     pub steady: Option<SteadyPoll>,
+    pub learned: Option<LearnedPoll>,
+}
+
+/// How a poll's screen compared with the ready one of passing runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LearnedPoll {
+    pub likeness: Likeness,
+    /// The parts that did not match yet.
+    pub unready: Vec<Rect>,
+    /// The longest that the step took in those runs, rounded up, and how long it is waited for.
+    pub slowest_ms: f64,
+    pub patience_ms: f64,
 }
 
 /// What `steady` knew at one poll.

@@ -1,17 +1,20 @@
 //! The `steady` rule: done when the screen has been quiet for as long as its changes call for,
 //! and nothing says that more is to come.
 
+use std::rc::Rc;
+
 use super::{
     network_watch::NetworkWatch,
     plan::Plan,
     poll::{Look, Status, SteadyPoll, WaitPoll},
     progress::Progress,
+    recall::{Recall, Ruling},
     screen_watch::ScreenWatch,
 };
 use crate::{
     frames::Paused,
     geometry::Rect,
-    measure::{Activity, Meter},
+    measure::{Activity, Meter, fingerprint::Fingerprint},
 };
 
 /// The golden ratio's fraction. Its multiples spread evenly and never repeat, so no loop can keep
@@ -25,6 +28,9 @@ pub(super) struct Steady {
     pub screen: ScreenWatch,
     network: NetworkWatch,
     progress: Progress,
+    /// The last screen before the action, where there is a memory to hold it against.
+    before: Option<Rc<Fingerprint>>,
+    pub recall: Option<Recall>,
     looks: u32,
     /// When the last look was asked for, since the action.
     asked_at: f64,
@@ -38,6 +44,8 @@ impl Steady {
         look: Look,
         is_first: bool,
     ) -> Result<(), Paused> {
+        let before = look.image.filter(|_| plan.memory.is_some());
+        self.before = before.map(|image| meter.fingerprint(image)).transpose()?.flatten();
         if self.screen.last_look.is_some_and(|last| look.t < last) {
             // The last wait has seen a later screen.
             return Ok(());
@@ -49,6 +57,11 @@ impl Steady {
         Ok(())
     }
 
+    /// Whether a passing run has acted from this screen, and so has shown what moves in it.
+    pub fn knows_screen(&self, plan: &Plan) -> bool {
+        plan.memory.as_ref().zip(self.before.as_ref()).is_some_and(|(memory, it)| memory.knows(it))
+    }
+
     /// Whether the looks so far show motion or traffic that only more of them can explain.
     pub fn needs_background(&self, plan: &Plan) -> bool {
         self.screen.sees_new_motion(plan)
@@ -58,6 +71,7 @@ impl Steady {
     pub fn start(&mut self, plan: &Plan) {
         self.screen.start(plan);
         self.network.start();
+        self.recall = self.before.take().and_then(|before| Recall::new(plan, before));
         (self.progress, self.looks, self.asked_at) = (Progress::default(), 0, 0.0);
     }
 
@@ -71,6 +85,8 @@ impl Steady {
     ) -> Result<(WaitPoll, Option<f64>), Paused> {
         let settings = &plan.settings.steady;
         let anchor = self.screen.anchor;
+        let recalled = look.image.filter(|_| self.recall.is_some());
+        let fingerprint = recalled.map(|image| meter.fingerprint(image)).transpose()?.flatten();
         let seen = self.screen.see(meter, plan, look, false)?;
         let blind = plan.screen && seen.is_none();
         let mut poll = WaitPoll { t: look.t, image: look.image, blind, ..WaitPoll::default() };
@@ -94,15 +110,27 @@ impl Steady {
             (status.rx_bytes, status.tx_bytes) = (flow.rx, flow.tx);
         }
 
-        let (screen_due, network_due) = (self.progress.due(plan), self.network.due(settings));
+        let (mut screen_due, mut network_due) =
+            (self.progress.due(plan), self.network.due(settings));
         let has_come = |due: f64| elapsed >= due - 0.01;
         let changed_at = self.progress.changed_at.unwrap_or(0.0);
+        let mut is_recognised = false;
+        if let Some((recall, screen)) = self.recall.as_mut().zip(fingerprint) {
+            let (learned, ruling) = recall.observe(plan, &screen, elapsed, changed_at);
+            poll.learned = Some(learned);
+            is_recognised = matches!(ruling, Ruling::GoOn);
+            match ruling {
+                Ruling::GoOn => (screen_due, network_due) = (elapsed, elapsed),
+                Ruling::GoOnAt(t) => screen_due = t,
+                Ruling::HoldUntil(t) => screen_due = screen_due.max(t),
+            }
+        }
         steady.placeholder = self.progress.placeholder();
         steady.is_loop = self.progress.is_loop(plan);
-        steady.activity = self.network.holding;
+        steady.activity = if is_recognised { Activity::Idle } else { self.network.holding };
         (steady.quiet_ms, steady.needed_ms) =
             (elapsed - changed_at, (screen_due - changed_at).max(0.0));
-        status.has_changed_from_initial = self.progress.changed_at.is_some();
+        status.has_changed_from_initial = self.progress.changed_at.is_some() || is_recognised;
         status.consecutive_frames_stable = !blind && has_come(screen_due);
         status.network_settled = steady.activity == Activity::Idle && has_come(network_due);
         let is_settled = status.consecutive_frames_stable && status.network_settled;

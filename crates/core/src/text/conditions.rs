@@ -3,7 +3,8 @@
 use super::numbers::{area, bytes, count, ms};
 use crate::{
     measure::Activity,
-    rule::{Plan, SteadyPoll, WaitPoll},
+    memory::Likeness,
+    rule::{LearnedPoll, Plan, SteadyPoll, WaitPoll},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +24,7 @@ pub fn conditions(poll: &WaitPoll, plan: &Plan) -> Vec<Condition> {
         let detail = "There is no usable screenshot for this poll.".into();
         conditions.push(condition("Screenshot", false, detail));
     }
+    conditions.extend(poll.learned.as_ref().map(learned));
     if plan.screen {
         conditions.extend(match poll.steady {
             Some(steady) => steady_screen(poll, steady),
@@ -41,6 +43,31 @@ pub fn conditions(poll: &WaitPoll, plan: &Plan) -> Vec<Condition> {
     let detail = format!("{} of {}", ms(elapsed), ms(plan.timeout_ms));
     conditions.push(condition("Within the timeout", !timed_out, detail));
     conditions
+}
+
+fn learned(poll: &LearnedPoll) -> Condition {
+    let awaited = format!(
+        "It awaits the ready screen of passing runs, which took up to {}",
+        ms(poll.slowest_ms)
+    );
+    let parts = match poll.unready.len() {
+        1 => "1 part does".into(),
+        parts => format!("{parts} parts do"),
+    };
+    let state = match poll.likeness {
+        Likeness::Ready => "This is it".into(),
+        Likeness::Nearly => "This is it, but for a little that varies".into(),
+        Likeness::OnTheWay => format!(
+            "{parts} not match yet, which holds the wait for up to {}",
+            ms(poll.patience_ms)
+        ),
+        Likeness::Partly => {
+            format!("{parts} not match, and may be other data, so it needs a longer stillness")
+        }
+        Likeness::New => "This screen is new, so stillness decides".to_owned(),
+    };
+    let is_met = matches!(poll.likeness, Likeness::Ready | Likeness::Nearly);
+    condition("Screen as learned", is_met, format!("{awaited}. {state}"))
 }
 
 fn sdk_screen(poll: &WaitPoll, plan: &Plan) -> [Condition; 2] {

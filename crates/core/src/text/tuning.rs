@@ -6,7 +6,7 @@ use super::{
     numbers::{count, ms},
     waits::checks,
 };
-use crate::tune::{Candidate, CandidateKind, HeldOut, Margin, Score};
+use crate::tune::{Candidate, CandidateKind, HeldOut, Margin, Score, Tuning};
 
 impl Display for Margin {
     fn fmt(&self, f: &mut Formatter) -> Result {
@@ -46,6 +46,20 @@ impl Candidate {
             }
             CandidateKind::PerStep => "steady, per step".into(),
         }
+    }
+}
+
+impl Tuning {
+    /// How learned waits did, and how to turn them on.
+    pub fn learning(&self) -> Option<String> {
+        let how = match self.is_for_testdriver {
+            true => "`learnWaits(testdriver)` from stillframe/testdriver",
+            false => "`ready(page)`, under the fixture of stillframe/playwright",
+        };
+        Some(format!(
+            "Learned waits, on runs that they had not seen: {}. To use them, call {how}.",
+            self.learned?
+        ))
     }
 }
 

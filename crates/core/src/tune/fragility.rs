@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use crate::{
     diagnose::{Analyser, Summary, Verdict, judge},
     frames::Paused,
-    rule::Plan,
     settings::{Rule, Settings},
     timeline::Timeline,
 };
@@ -70,7 +69,7 @@ impl Analyser {
         step: usize,
         settings: &Settings,
     ) -> Result<Fragility, Paused> {
-        let plan = Plan::for_step(settings, timeline, step);
+        let plan = self.plan(settings, timeline, step);
         self.replay(timeline, step, plan.rule() == Rule::Steady, |replay, meter| {
             let hindsight = replay.hindsight;
             let response_ms = hindsight.ready.response_ms();

@@ -11,5 +11,5 @@ pub use self::{
     fragility::{Fragility, FragilityCell, Margin},
     score::Score,
     search::{Candidate, HeldOut, Tuning},
-    trials::Trials,
+    trials::{LearnedTrial, Trials},
 };

@@ -61,6 +61,8 @@ pub struct Tuning {
     pub per_step: Candidate,
     /// `None` unless several runs have a step in common.
     pub held_out: Option<HeldOut>,
+    /// Of learned waits, each run with what the others taught. A search leaves it for its caller.
+    pub learned: Option<Score>,
 }
 
 impl Tuning {
@@ -108,6 +110,7 @@ impl Search {
             best_today: self.safest(&totals, 1..FIRST_STEADY),
             per_step: self.per_step(&all, &by_call),
             held_out: self.held_out(&by_run, &by_call, &usable),
+            learned: None,
             front,
         }
     }

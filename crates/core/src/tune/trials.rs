@@ -1,13 +1,16 @@
 //! Tries every candidate of a search on one step.
 
+use std::{mem, sync::Arc};
+
 use super::{
     candidates::{CandidateKind, Search},
-    score::Tally,
+    score::{Score, Tally},
 };
 use crate::{
     diagnose::{Analyser, Basis, Driver, Judgement, StepReplay, Verdict, WaitRun, judge},
     frames::Paused,
     measure::Meter,
+    memory::Memory,
     rule::{Plan, latency_near},
     settings::Settings,
     step::StepId,
@@ -35,11 +38,16 @@ impl Analyser {
         search: &Search,
     ) -> Result<Trials, Paused> {
         let measured_ms = latency_near(timeline, step).filter(|_| search.tries_measured);
+        let memory = self.memory.clone();
         let latencies = || search.latencies.iter().chain(&measured_ms);
         self.replay(timeline, step, true, |replay, meter| {
             let mut tallies = Vec::with_capacity(search.candidates.len());
             for (kind, settings) in &search.candidates {
-                let plan = Plan::for_step(settings, timeline, step);
+                let plan = Plan::for_step(settings, timeline, step).recalling(
+                    memory.as_ref(),
+                    timeline,
+                    step,
+                );
                 let mut tally = Tally::default();
                 for &latency_ms in latencies() {
                     let run = match kind {
@@ -60,6 +68,39 @@ impl Analyser {
             let (id, driver) = (StepId::of(timeline, step), Driver::of(timeline));
             Ok(Trials { step, id, driver, measured_ms, tallies })
         })
+    }
+
+    /// How the usual `steady` does on a step with this memory, which its own run must not be part of.
+    pub fn learned_trial(
+        &mut self,
+        timeline: &Timeline,
+        step: usize,
+        search: &Search,
+        memory: Option<Arc<Memory>>,
+    ) -> Result<LearnedTrial, Paused> {
+        let has_memory = memory.is_some();
+        let own = mem::replace(&mut self.memory, memory);
+        let search = Search {
+            candidates: vec![search.candidates[search.usual()].clone()],
+            ..search.clone()
+        };
+        let trials = self.trials(timeline, step, &search);
+        self.memory = own;
+        Ok(LearnedTrial { tally: trials?.tallies[0], has_memory })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LearnedTrial {
+    tally: Tally,
+    has_memory: bool,
+}
+
+impl LearnedTrial {
+    /// `None` unless some run had another to learn from.
+    pub fn score(all: &[Self]) -> Option<Score> {
+        let total = all.iter().fold(Tally::default(), |total, trial| total + trial.tally);
+        all.iter().any(|trial| trial.has_memory).then(|| total.score())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The defaults, on recordings of real programs. `--nocapture` shows the figures and each miss.
 
+mod learned;
 mod pack;
 mod score;
 

@@ -101,6 +101,7 @@ impl Run {
             t: step.t,
             input_at: Some(step.input_at),
             command: step.command.clone(),
+            label: Some(step.label.clone()),
             ..Action::default()
         };
         let sample = |&(t, rx, tx, pending)| NetworkSample {

@@ -9,7 +9,7 @@ use stillframe_core::{
 
 use crate::pack::{Run, Step};
 
-const LATENCIES_MS: [f64; 3] = [0.0, 100.0, 250.0];
+pub const LATENCIES_MS: [f64; 3] = [0.0, 100.0, 250.0];
 /// A ready time or the end of a wait may be this far from the truth.
 const SLACK_MS: f64 = 200.0;
 pub const RULES: [(&str, Rule, bool); 5] = [
@@ -50,7 +50,7 @@ pub struct Waits {
 }
 
 impl Waits {
-    fn add(&mut self, wait: &WaitReport, truth: &Step) {
+    pub fn add(&mut self, wait: &WaitReport, truth: &Step) {
         self.early.add(wait.ended_ms < truth.ready_at);
         self.timeouts.add(wait.complete.unwrap().is_timeout);
         self.excess_ms += (wait.ended_ms - truth.ready_at).max(0.0);
@@ -128,9 +128,16 @@ impl Display for Score {
     fn fmt(&self, f: &mut Formatter) -> Result {
         writeln!(f, "ready time right {}, unknown {}", self.ready_right, self.unknown)?;
         writeln!(f, "fine called early {}, early missed {}", self.false_alarms, self.missed)?;
-        RULES.iter().zip(self.waits).try_for_each(|((name, ..), waits)| {
-            let (early, excess, timeouts) = (waits.early, waits.mean_excess(), waits.timeouts);
-            writeln!(f, "{name:18} early {early}, excess {excess:.0} ms, timeouts {timeouts}")
-        })
+        RULES
+            .iter()
+            .zip(self.waits)
+            .try_for_each(|((name, ..), waits)| writeln!(f, "{name:18} {waits}"))
+    }
+}
+
+impl Display for Waits {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let (early, excess, timeouts) = (self.early, self.mean_excess(), self.timeouts);
+        write!(f, "early {early}, excess {excess:.0} ms, timeouts {timeouts}")
     }
 }

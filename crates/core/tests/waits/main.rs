@@ -7,6 +7,7 @@ mod drawing;
 mod evidence;
 mod export;
 mod flakes;
+mod learned;
 mod races;
 mod recorded;
 mod requests;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
-use stillframe_core::settings::Settings;
+use stillframe_core::{memory::Lesson, settings::Settings};
 
 use super::bare_address;
 
@@ -60,6 +60,9 @@ fn copy_options(options: &Value) -> Value {
     let settle = &options["settle"];
     if settle.is_object() && Settings::for_settle(settle).is_ok() {
         copied["settle"] = settle.clone();
+        if Lesson::from_json(&options["learned"]).is_ok() {
+            copied["learned"] = options["learned"].clone();
+        }
     }
     copied
 }

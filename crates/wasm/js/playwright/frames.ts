@@ -6,6 +6,7 @@
 import { hasShapeOf } from "../core.js";
 import type { Recorder } from "../record/recorder.js";
 import { harmless } from "../record/spy.js";
+import type { Look } from "../screen.js";
 import { type DevTools, fromUnixMs } from "./devtools.js";
 import type { PageScreen } from "./screen.js";
 
@@ -15,6 +16,7 @@ const BURST_FRAMES = 3;
 const REFRESH_AFTER_MS = 120;
 /** After a screenshot, the page gets its size back within this time. */
 const RESTORED_MS = 500;
+const PNG_WIDTH_AT = 16;
 
 interface Repaint {
   data: string;
@@ -48,6 +50,7 @@ export class FrameStream {
       devtools.send("Page.screencastFrameAck", { sessionId: repaint.sessionId }).catch(() => {});
     });
     devtools.on("Page.screencastFrame", onRepaint);
+    recorder.waits.onLastLook = (look) => this.#fillIn(look);
     recorder.onStop.push(() => {
       this.#isStopped = true;
       this.#writeGap();
@@ -110,6 +113,15 @@ export class FrameStream {
     this.#restIfSpent(at);
   }
 
+  /** A learned wait can see its ready screen, and the test act again, all while the stream is off. */
+  #fillIn({ at, image }: Look): void {
+    const width = image && new DataView(image.buffer, image.byteOffset).getUint32(PNG_WIDTH_AT);
+    if (!image || width !== this.#resolution[0] || at <= (this.#offSince ?? Infinity)) return;
+    this.#newest = { at, data: "" };
+    this.#writeFrame(at, image);
+    void this.start();
+  }
+
   #restIfSpent(at: number): void {
     const { frameMs } = this;
     this.#paidUntil = Math.min(Math.max(this.#paidUntil, at) + frameMs, at + BURST_FRAMES * frameMs);
@@ -132,6 +144,7 @@ export class FrameStream {
     this.#writeGap();
     if (String(resolution) !== String(this.#resolution)) recorder.write({ type: "resize", t, resolution });
     recorder.write({ type: "frame", t, image });
+    recorder.steps.saw(at, image);
     this.#resolution = resolution;
   }
 }

@@ -24,7 +24,7 @@ function framesIn(stack: string | undefined): StackFrame[] {
 }
 
 // The first frame is this file's, whether the package was imported or required.
-const packageFolder = join(framesIn(new Error().stack)[0]?.file ?? "", "../..") + sep;
+export const packageFolder = join(framesIn(new Error().stack)[0]?.file ?? "", "../..") + sep;
 
 function outsideFrames(): StackFrame[] {
   const limit = Error.stackTraceLimit;

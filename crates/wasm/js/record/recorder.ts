@@ -3,8 +3,8 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { Secrets } from "../core.js";
-import type { Counters, Look, Screen, WaitLog, WaitRecorder } from "../screen.js";
+import { type Memory, Secrets } from "../core.js";
+import type { Counters, Look, PastStep, Screen, WaitLog, WaitRecorder } from "../screen.js";
 import { fromWorkingFolder } from "./callers.js";
 import { type Ending, Failures, type Step, hasFailed, runResultOf } from "./ending.js";
 import {
@@ -17,6 +17,7 @@ import {
 } from "./runner.js";
 import { Sampler } from "./sampler.js";
 import { beforeClosing, complain, harmless } from "./spy.js";
+import { Steps } from "./steps.js";
 import { WaitLogs } from "./wait-log.js";
 import { type Entry, SessionWriter } from "./writer.js";
 
@@ -53,17 +54,38 @@ export interface Subject {
   context?: TestContext;
 }
 
+/** Looks after the sessions of one run, for a suite that learns. */
+export interface Keeper {
+  /** Hears of each page's session, and gives what is known of that page. */
+  started(session: {
+    path: string;
+    name: string;
+    test?: { file: string; name: string };
+    attempt?: number;
+    page?: number;
+  }): Memory | undefined;
+  ended(run: { hasFailed: boolean; hasNews: boolean }): Promise<void>;
+}
+
 /** Makes one recording for a screen, however often it is asked, and never throws. */
 export function startRecording(
   subject: () => Subject,
   args: RecordArguments,
   attach: (recorder: Recorder) => void,
+  keeper?: Keeper,
 ): Recording {
   const start = harmless(() => {
     const { context, ...rest } = subject();
-    if (rest.screen.recorder instanceof Recorder) return rest.screen.recorder;
+    const running = rest.screen.recorder;
+    if (running instanceof Recorder) {
+      if (keeper && !running.keeper)
+        console.warn(
+          "stillframe: this test calls record first, so its waits do not learn. Remove that call.",
+        );
+      return running;
+    }
     const [test, options] = isTestContext(args[0]) ? [args[0], args[1]] : [context, args[0]];
-    const recorder = new Recorder(rest, test && runningTest(test), options ?? {});
+    const recorder = new Recorder(rest, test && runningTest(test), options ?? {}, keeper);
     attach(recorder);
     return recorder;
   });
@@ -77,7 +99,9 @@ export class Recorder implements Recording, WaitRecorder {
   readonly secrets: Secrets;
   readonly sampler: Sampler;
   readonly waits = new WaitLogs(this);
+  readonly steps = new Steps();
   readonly failures: Failures;
+  readonly memory: Memory | undefined;
   /** Whether frames and traffic come as a stream, which single looks add nothing to. */
   isStreaming = false;
   /** Run before the last line is written. */
@@ -86,18 +110,19 @@ export class Recorder implements Recording, WaitRecorder {
   readonly #began: number;
   /** Those of the test's other pages, which share this one's clock and fate. */
   readonly #followers: Recorder[] = [];
-  #actions = 0;
   #traffic = "";
   #closing: Promise<void> | undefined;
   /** What the last line says. */
   #end: { t: number; ending: Ending } | undefined;
   #isConcluded = false;
+  #kept: Promise<void> | undefined;
   readonly #closeHooks: (() => void)[] = [];
 
   constructor(
     private readonly subject: Subject,
     readonly test: RunningTest | undefined,
     readonly options: RecordOptions,
+    readonly keeper?: Keeper,
     private readonly leader?: Recorder,
   ) {
     const { screen } = subject;
@@ -119,6 +144,7 @@ export class Recorder implements Recording, WaitRecorder {
     };
     const parent = options.dir ?? process.env.STILLFRAME_DIR ?? ".stillframe";
     this.#writer = new SessionWriter(parent, header, options.live ?? true);
+    this.memory = keeper?.started({ ...header, path: this.path });
     this.sampler = new Sampler(screen, () => !this.isStreaming && subject.isReachable(), this);
     if (options.sampleMs !== false) this.sampler.run(options.sampleMs ?? 200).catch(complain);
     screen.recorder = this;
@@ -136,7 +162,7 @@ export class Recorder implements Recording, WaitRecorder {
 
   /** Starts the session of another page of the same test. */
   follower(subject: Subject): Recorder {
-    return new Recorder(subject, this.test, this.options, this);
+    return new Recorder(subject, this.test, this.options, this.keeper, this);
   }
 
   /** A time by `performance.now()`, as whole milliseconds of the session. */
@@ -155,6 +181,7 @@ export class Recorder implements Recording, WaitRecorder {
 
   traffic(network: Counters, at?: number): void {
     const traffic = JSON.stringify(network);
+    this.steps.counted(network);
     // A stream's totals hold until the next. A repeated sample shows that nothing came between.
     if (!this.isStreaming || traffic !== this.#traffic)
       this.write({ type: "network", t: this.time(at), ...network });
@@ -169,14 +196,19 @@ export class Recorder implements Recording, WaitRecorder {
 
   /** Its label has been scrubbed. Returns its id. */
   action(fields: StepFields): string {
-    const id = String(++this.#actions);
+    const [inputAt, at] = [Number(fields.inputAt ?? fields.t), fields.t].map((t) => t + this.#began);
+    const id = this.steps.add(fields.command, fields.label, inputAt ?? 0, at ?? 0);
     this.waits.write({ ...fields, type: "action", id });
     this.sampler.stepped();
     return id;
   }
 
-  logWait(settings: object, location: string | undefined): WaitLog {
-    return this.waits.begin(settings, location);
+  get latestStep(): PastStep | undefined {
+    return this.steps.latest;
+  }
+
+  logWait(settings: object, location: string | undefined, past?: PastStep): WaitLog {
+    return this.waits.begin(settings, location, past);
   }
 
   /** Ends the session before this method closes what it records. */
@@ -203,7 +235,13 @@ export class Recorder implements Recording, WaitRecorder {
       if (!isFirst || !end || !result.outcome || result.outcome === end.ending.outcome) return;
       await recorder.#writeEnd(end.t, this.failures.ending(result, end.t));
     };
-    await Promise.all([this, ...this.#followers].map(amend)).catch(complain);
+    const all = [this, ...this.#followers];
+    await Promise.all(all.map(amend)).catch(complain);
+    const ending = this.#end?.ending;
+    // A runner has yet to say how its test ended.
+    if (!ending || (this.test && !ending.outcome)) return;
+    const run = { hasFailed: hasFailed(ending), hasNews: all.some(({ waits }) => waits.hasNews) };
+    await (this.#kept ??= this.keeper?.ended(run).catch(complain));
   }
 
   async #finish(given: RunResult | undefined, mayLinger: boolean): Promise<void> {

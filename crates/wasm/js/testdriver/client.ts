@@ -9,6 +9,12 @@ export interface TestDriverClient {
 
 export type Fields = Record<string, unknown>;
 
+/** Each input calls `start` before it, and `wait` after it. */
+export interface Redraw {
+  start(options?: { enabled?: boolean }): Promise<unknown>;
+  wait(timeoutMs: number): Promise<unknown>;
+}
+
 /** What it has beyond its published types. */
 export interface Client {
   getEmitter(): { on(event: string, listener: (data: unknown) => void): unknown };
@@ -26,6 +32,7 @@ export interface Client {
     ps?: Record<string, { message?: Fields } | undefined>;
     _ably?: { connection?: { state?: string } } | null;
   };
+  agent?: { redraw?: Redraw };
   system?: object;
   apiClient?: object;
   commands?: object | null;

@@ -1,15 +1,19 @@
 //! The longer jobs that a panel asks for. Each keeps its place when it is paused.
 
+use std::{collections::HashMap, sync::Arc};
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use stillframe_core::{
     diagnose::{StepReport, Viewpoint},
     frames::{FrameSource, Paused},
+    learn::{memories_of_others, teaches},
+    memory::{Lesson, Memory, StepName},
     races::find_all,
     runs::{Odds, RunComparison, StepVerdict, compare_runs, rank},
     settings::Settings,
-    step::{StepId, pair_steps},
+    step::{StepId, pair_steps, test_name},
     text::code::{Crop, Snippet, export},
-    tune::{Search, Trials},
+    tune::{LearnedTrial, Score, Search, Trials, Tuning},
 };
 use stillframe_messages::{Comparison, Job, JobResult, Key, Progress, Task, Tracks, Update};
 
@@ -86,6 +90,10 @@ struct RunningJob {
     wanted: Vec<(Key, Vec<usize>)>,
     reports: Gathered<StepReport>,
     trials: Gathered<Trials>,
+    lessons: Gathered<(StepName, Option<Lesson>)>,
+    learned: Gathered<LearnedTrial>,
+    /// For each session, what the others teach.
+    memories: HashMap<Key, Option<Arc<Memory>>>,
     verdicts: Gathered<StepVerdict>,
     frames: Vec<Measured>,
     has_fragility: bool,
@@ -220,7 +228,12 @@ impl RunningJob {
                     open.analyser.trials(open.session.timeline(), step, &search)
                 };
                 self.trials.fill(workspace, &self.wanted, &mut self.done, trials)?;
-                Ok(Some(JobResult::Tuning(Box::new(search.conclude(&self.trials.0)))))
+                let learned =
+                    if keys.len() > 1 { self.try_learning(workspace, &search)? } else { None };
+                Ok(Some(JobResult::Tuning(Box::new(Tuning {
+                    learned,
+                    ..search.conclude(&self.trials.0)
+                }))))
             }
             (Job::Fragility, Some(step)) if !self.wanted.is_empty() => {
                 if let Some(open) =
@@ -289,6 +302,32 @@ impl RunningJob {
             }
             (Job::Fragility, _) => Ok(None),
         }
+    }
+
+    fn try_learning(
+        &mut self,
+        workspace: &mut Workspace,
+        search: &Search,
+    ) -> Result<Option<Score>, Paused> {
+        let lesson =
+            |open: &mut OpenSession, step| open.analyser.lesson(open.session.timeline(), step);
+        self.lessons.fill(workspace, &self.wanted, &mut self.done, lesson)?;
+        if self.memories.is_empty() {
+            let taught = self.wanted.iter().zip(&self.lessons.0).map(|((key, _), lessons)| {
+                let timeline = workspace.library.get(key).map(|open| open.session.timeline());
+                (
+                    timeline.map(test_name).unwrap_or_default(),
+                    timeline.is_some_and(teaches).then(|| lessons.clone()),
+                )
+            });
+            let memories = memories_of_others(&taught.collect::<Vec<_>>());
+            self.memories = self.wanted.iter().map(|(key, _)| key.clone()).zip(memories).collect();
+        }
+        self.learned.fill(workspace, &self.wanted, &mut self.done, |open, step| {
+            let memory = self.memories.get(&open.key).cloned().flatten();
+            open.analyser.learned_trial(open.session.timeline(), step, search, memory)
+        })?;
+        Ok(LearnedTrial::score(&self.learned.0.concat()))
     }
 
     fn gather_reports(

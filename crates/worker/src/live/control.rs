@@ -97,6 +97,7 @@ async fn perform(sandbox: &Sandbox<'_>, input: Input) -> Result<Result<(), Strin
         let counters = if network { sandbox.counters().await? } else { None };
         let look = sandbox.look().await?;
         let poll = record::Poll {
+            options: serde_json::Value::Null,
             t: look.as_ref().map_or_else(|_| sandbox.time(None), |look| look.t),
             action: id.clone(),
             image: look.as_ref().ok().map(|look| look.path.clone()),

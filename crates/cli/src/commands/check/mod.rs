@@ -20,6 +20,7 @@ use stillframe_core::{diagnose::Viewpoint, settings::Rule, text::count};
 use self::{accepted::Accepted, inputs::Inputs, waits::Judge};
 use super::Exit;
 use crate::{
+    learned::Learned,
     output::{is_special, log, print, print_json, save},
     recordings::{UnmatchedOverrides, read_settings},
     report::{
@@ -45,6 +46,8 @@ pub struct Args {
     /// Settings for the what-if, as JSON
     #[arg(long, value_name = "FILE", requires = "what_if")]
     settings: Option<PathBuf>,
+    #[command(flatten)]
+    learned: Learned,
     /// How long a screenshot takes to arrive in a simulated wait [default: as recorded, else 0]
     #[arg(long, value_name = "MS")]
     latency: Option<f64>,
@@ -154,7 +157,7 @@ fn is_stdout(path: &Path) -> bool {
 pub fn run(args: Args) -> Result<Exit> {
     let Args { files, limits, .. } = &args;
     let mut settings = read_settings(args.settings.as_deref())?;
-    settings.rule = args.rule.unwrap_or(settings.rule);
+    settings.rule = args.rule.or(args.learned.rule()).unwrap_or(settings.rule);
     settings.latency_ms = args.latency.or(settings.latency_ms);
     settings.slow_ms = args.slow_ms.unwrap_or(settings.slow_ms);
     settings.validate()?;
@@ -166,9 +169,14 @@ pub fn run(args: Args) -> Result<Exit> {
 
     let outputs: Vec<_> = files.wanted().into_iter().map(|(path, _)| path).collect();
     let Inputs { recordings, shards, mut results } = Inputs::gather(&args.paths, &outputs);
-    let viewpoint = if args.what_if { Viewpoint::WhatIf } else { Viewpoint::Recorded };
-    let judge =
-        Judge { settings: &settings, viewpoint, unmatched: UnmatchedOverrides::of(&settings) };
+    let is_what_if = args.what_if || args.learned.rule().is_some();
+    let viewpoint = if is_what_if { Viewpoint::WhatIf } else { Viewpoint::Recorded };
+    let judge = Judge {
+        settings: &settings,
+        viewpoint,
+        learned: &args.learned,
+        unmatched: UnmatchedOverrides::of(&settings),
+    };
     let opened = judge.all(recordings, &mut results);
     judge.unmatched.warn();
     lookups::match_all(&opened, &mut results.sessions);

@@ -21,6 +21,7 @@ use stillframe_session::{Found, Shape};
 
 use super::progress::Progress;
 use crate::{
+    learned::Learned,
     recordings::{OpenRecording, UnmatchedOverrides},
     report::results::{
         CheckedSession, CheckedWait, KeyFrame, Origin, Problem, Results, open_command,
@@ -30,6 +31,7 @@ use crate::{
 pub struct Judge<'a> {
     pub settings: &'a Settings,
     pub viewpoint: Viewpoint,
+    pub learned: &'a Learned,
     pub unmatched: UnmatchedOverrides<'a>,
 }
 
@@ -76,14 +78,14 @@ impl Judge<'_> {
                     all.push(opened);
                     results.sessions.push(session);
                 }
-                Err(error) => results.errors.push(problem(error.to_string())),
+                Err(error) => results.errors.push(problem(format!("{error:#}"))),
             }
         }
         all
     }
 
     fn recording(&self, found: &Found) -> Result<(Opened, CheckedSession)> {
-        let recording = OpenRecording::open(found.clone(), None)?;
+        let recording = OpenRecording::open(found.clone(), None)?.recalling(self.learned)?;
         let timeline = recording.session.timeline();
         let mut checked = CheckedSession {
             path: found.path(),
@@ -103,7 +105,9 @@ impl Judge<'_> {
         self.add_waits(&recording, &mut checked)?;
         let pages = recording.session.pages().iter().enumerate();
         for (page, _) in pages.filter(|(_, page)| !page.shown) {
-            match OpenRecording::open(found.clone(), Some(page)) {
+            match OpenRecording::open(found.clone(), Some(page))
+                .and_then(|it| it.recalling(self.learned))
+            {
                 Ok(other) => self.add_waits(&other, &mut checked)?,
                 Err(error) => {
                     checked.warnings.push(format!("Page {} is not judged: {error}", page + 1))

@@ -57,6 +57,7 @@ fn wait(wait: &WaitReport) -> Value {
         "network": wait.checks_network(),
         "latency": wait.latency_ms,
         "polls": wait.polls.iter().map(|poll| poll.status).collect::<Vec<_>>(),
+        "learned": wait.polls.iter().map(|poll| poll.learned.as_ref()).collect::<Option<Vec<_>>>().filter(|it| !it.is_empty()),
         "complete": wait.complete,
         "endedAt": wait.ended_ms,
         "verdict": wait.verdict,

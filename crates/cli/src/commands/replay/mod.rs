@@ -17,6 +17,7 @@ use stillframe_session::Found;
 use self::replayed::Replayed;
 use super::Exit;
 use crate::{
+    learned::Learned,
     output::{print, print_json},
     recordings::{OpenRecording, UnmatchedOverrides, progress_bar, read_settings},
 };
@@ -41,6 +42,8 @@ pub struct Args {
     /// A JSON file of settings, such as `tune --output` writes
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
+    #[command(flatten)]
+    learned: Learned,
     /// Also replay each wait with the app slower and faster, to find its margin
     #[arg(long)]
     fragility: bool,
@@ -63,7 +66,7 @@ impl Args {
     /// One for each latency.
     fn variants(&self) -> Result<Vec<Settings>> {
         let mut settings = read_settings(self.settings.as_deref())?;
-        settings.rule = self.rule.unwrap_or(settings.rule);
+        settings.rule = self.rule.or(self.learned.rule()).unwrap_or(settings.rule);
         settings.screen = self.screen.or(settings.screen);
         settings.network = self.network.or(settings.network);
         let mut latencies: Vec<_> = self.latency.iter().copied().map(Some).collect();
@@ -79,7 +82,7 @@ impl Args {
 
     /// Any option about the wait asks what if.
     fn viewpoint(&self) -> Viewpoint {
-        let asks = self.rule.is_some()
+        let asks = self.rule.or(self.learned.rule()).is_some()
             || !self.latency.is_empty()
             || self.screen.or(self.network).is_some()
             || self.settings.is_some();
@@ -90,7 +93,8 @@ impl Args {
 pub fn run(args: Args) -> Result<Exit> {
     let (variants, viewpoint) = (args.variants()?, args.viewpoint());
     let page = args.page.map(|page| page as usize - 1);
-    let recording = OpenRecording::open(Found::only(&args.path)?, page)?;
+    let recording =
+        OpenRecording::open(Found::only(&args.path)?, page)?.recalling(&args.learned)?;
     let progress = progress_bar();
     let steps = recording.map_steps(&progress, |analyser, timeline, step| {
         let replay = |settings| {

@@ -31,6 +31,7 @@ pub fn of(
         "bestToday": tuning.best_today,
         "perStep": candidate(&tuning.per_step),
         "heldOut": tuning.held_out.map(held_out),
+        "learned": tuning.learned.map(score),
         "settings": chosen.settings.to_json(),
         "odds": odds.iter().map(|odds| of_step(odds, viewpoint)).collect::<Value>(),
         "code": code.iter().zip(crops).map(snippet).collect::<Value>(),

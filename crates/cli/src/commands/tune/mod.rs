@@ -2,6 +2,7 @@
 
 mod crops;
 mod json;
+mod learning;
 mod text;
 
 use std::path::PathBuf;
@@ -17,12 +18,13 @@ use stillframe_core::{
     text::code::export,
     tune::{CandidateKind, Search},
 };
-use stillframe_session::{Found, Shape, find};
+use stillframe_session::Found;
 
 use super::Exit;
 use crate::{
-    output::{log, print, print_json, save},
-    recordings::{OpenRecording, UnmatchedOverrides, progress_bar, read_settings},
+    learned::Learned,
+    output::{print, print_json, save},
+    recordings::{OpenRecording, UnmatchedOverrides, find_recordings, progress_bar, read_settings},
 };
 
 #[derive(clap::Args)]
@@ -36,6 +38,8 @@ pub struct Args {
     /// A JSON file of settings to start from, such as ignore regions
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
+    #[command(flatten)]
+    learned: Learned,
     /// Choose settings for each step
     #[arg(long)]
     per_step: bool,
@@ -58,7 +62,8 @@ pub struct Args {
 
 impl Args {
     fn asks_for_settings(&self) -> bool {
-        let has_files = self.settings.is_some() || self.output.is_some();
+        let has_files =
+            self.settings.is_some() || self.output.is_some() || self.learned.rule().is_some();
         has_files || self.all || self.per_step || self.json || !self.latency.is_empty()
     }
 }
@@ -72,9 +77,9 @@ pub fn run(args: Args) -> Result<Exit> {
         true => Search::new(&base),
         false => Search::at_latencies(&base, args.latency.clone()),
     };
-    let found = recordings(&args.paths)?;
+    let found = find_recordings(&args.paths)?;
     let unmatched = UnmatchedOverrides::of(&base);
-    let runs = map_runs(&found, &unmatched, |recording, progress| {
+    let runs = map_runs(&found, &unmatched, &args.learned, |recording, progress| {
         let steps = recording.map_steps(progress, |analyser, timeline, step| {
             let report = analyser.report(timeline, step, &base)?.without_polls();
             Ok((
@@ -95,7 +100,10 @@ pub fn run(args: Args) -> Result<Exit> {
         bail!("there are no actions to tune. Open the recording in the inspector to add steps.");
     }
     let findings = find_all(&Vec::from_iter(&stories));
-    let tuning = search.conclude(&trials);
+    let mut tuning = search.conclude(&trials);
+    if tuning.held_out.is_some() && (tuning.is_for_testdriver || args.asks_for_settings()) {
+        tuning.learned = learning::score(&found, &search)?;
+    }
     let chosen = if args.per_step { &tuning.per_step } else { &tuning.candidates[tuning.best] };
     // A Playwright test is mended at its own lines, and a wait's settings are only for the asking.
     let shows_search = tuning.is_for_testdriver || args.asks_for_settings();
@@ -106,7 +114,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
     // Advice for the SDK's own rule goes by how each step would do under it.
     let under_chosen = (chosen.kind == CandidateKind::Sdk).then(|| {
-        map_runs(&found, &unmatched, |recording, progress| {
+        map_runs(&found, &unmatched, &args.learned, |recording, progress| {
             recording.map_steps(progress, |analyser, timeline, step| {
                 Ok(analyser.report(timeline, step, &chosen.settings)?.without_polls())
             })
@@ -140,27 +148,16 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(if shows_search && chosen.score.early > 0 { Exit::Finding } else { Exit::Fine })
 }
 
-/// As `check` does, it passes over a video unless that is named.
-fn recordings(paths: &[PathBuf]) -> Result<Vec<Found>> {
-    let mut found = find(paths).into_iter().collect::<Result<Vec<_>, _>>()?;
-    found.retain(|found| found.is_named || found.recording.shape != Shape::CheckResults);
-    for video in
-        found.extract_if(.., |found| !found.is_named && found.recording.shape == Shape::Video)
-    {
-        log(&format!("stillframe: {}: a video is passed over.", video.path()));
-    }
-    Ok(found)
-}
-
 /// Opens each recording in turn, on all cores.
 fn map_runs<T: Send>(
     found: &[Found],
     unmatched: &UnmatchedOverrides,
+    learned: &Learned,
     work: impl Fn(&OpenRecording, &ProgressBar) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let progress = progress_bar();
     let runs = found.par_iter().map(|found| {
-        let recording = OpenRecording::open(found.clone(), None)?;
+        let recording = OpenRecording::open(found.clone(), None)?.recalling(learned)?;
         unmatched.see(recording.session.timeline());
         work(&recording, &progress)
     });

@@ -43,12 +43,12 @@ pub fn table(out: &mut dyn Write, tuning: &Tuning, steps: usize, all: bool) -> i
             || !candidate.settings.needs_waiter() && tuning.offers(candidate)
     };
     let listed = tuning.candidates.iter().enumerate().filter(is_listed).map(|(_, listed)| listed);
-    for candidate in listed.chain([&tuning.per_step]) {
-        let (label, score) = (candidate.label(), candidate.score);
+    let rows = listed.chain([&tuning.per_step]).map(|it| (it.label(), it.score, it.on_front));
+    let learned = tuning.learned.map(|score| ("learned, from the other runs".into(), score, false));
+    for (label, score, on_front) in rows.chain(learned) {
         let early = format!("{} of {}", score.early, score.waits);
         let wasted = if score.early == score.waits { "-".into() } else { ms(score.mean_wasted_ms) };
-        let (mark, slower) =
-            (if candidate.on_front { '*' } else { ' ' }, score.early_within_margin);
+        let (mark, slower) = (if on_front { '*' } else { ' ' }, score.early_within_margin);
         writeln!(
             out,
             "{mark} {label:38}{early:>12}{slower:>11}{:>10}{wasted:>11}",
@@ -65,7 +65,8 @@ pub fn choice(out: &mut dyn Write, tuning: &Tuning, chosen: &Candidate) -> io::R
     writeln!(out)?;
     paragraph(out, "", &format!("Chosen: {} ({}).", chosen.label(), chosen.score))?;
     let alone = "This is fitted to these recordings. Give several runs of one test to see how it holds on others.";
-    paragraph(out, "", &tuning.held_out.map_or(alone.into(), |held_out| held_out.to_string()))
+    paragraph(out, "", &tuning.held_out.map_or(alone.into(), |held_out| held_out.to_string()))?;
+    tuning.learning().map_or(Ok(()), |offer| paragraph(out, "", &offer))
 }
 
 pub fn odds(out: &mut dyn Write, all: &[Odds], viewpoint: Viewpoint) -> io::Result<()> {

@@ -84,6 +84,7 @@ fn results(model: &Model, tuning: &Tuning) -> Html {
             {choice("Best in TestDriver", &tuning.candidates[tuning.best_today])}
         }
         {choice("Per step", &tuning.per_step)}
+        {tuning.learning().map(|offer| html! { <p class="told">{widgets::quoted(&offer)}</p> })}
         if model.tuning.is_changed() {
             <div>{button("small", Icon::COPY, "Go to the code", act(|model| model.reveals_code = true))}</div>
         }

@@ -52,6 +52,8 @@ pub fn panel(model: &Model, recording: &ShownSession) -> Html {
 
 fn basis(wait: &WaitReport) -> String {
     let rule = wait.rule().map(|rule| format!("the {rule} rule")).unwrap_or_default();
+    let has_learned = wait.polls.iter().any(|poll| poll.learned.is_some());
+    let rule = if has_learned { "a learned wait".into() } else { rule };
     let checks = text::checks(wait.checks_screen(), wait.checks_network());
     let latency = wait
         .latency_ms

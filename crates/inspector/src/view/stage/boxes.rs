@@ -79,6 +79,12 @@ fn wait(model: &Model, add: &mut dyn FnMut(&'static str, Rect, &str)) {
     for incidental in &report.incidental {
         add("ambient", incidental.region, &format!("incidental: {}", incidental.kind));
     }
+    let unready =
+        model.shown_poll().and_then(|poll| poll.learned.as_ref()).map_or(&[][..], |it| &it.unready);
+    let largest = unready.iter().max_by_key(|region| region.area());
+    for region in unready {
+        add("rival", *region, if Some(region) == largest { "not as learned yet" } else { "" });
+    }
     if let Some(region) = model.shown_wait().and_then(|wait| wait.cause.as_ref()?.region) {
         add("guilty", region, "cause");
     }
