@@ -36,13 +36,15 @@ test("a poll of a learned wait shows what it awaits, and auto-tune offers learni
     action: "1",
     image: t < 4000 ? "dimmed.png" : "ready.png",
   }));
-  await launch(run(info.outputPath("later"), 3000, { settle: { network: false }, learned }, polls), earlier);
+  const later = run(info.outputPath("later"), 3000, { settle: { network: false }, learned }, polls);
+  await launch(later);
   await expect(inspector.panel).toContainText("a learned wait");
   await page.keyboard.press("Home");
   await page.keyboard.press(".");
   await expect(inspector.panel).toContainText(/Screen as learned.*1 part does not match yet/);
   await expect(page.locator(".screen").last()).toContainText("not as learned yet");
 
+  await launch(later, earlier);
   await inspector.button("Tune").click();
   await inspector.button("Search for the best settings").click();
   await expect(inspector.panel).toContainText(

@@ -113,13 +113,14 @@ export class FrameStream {
     this.#restIfSpent(at);
   }
 
-  /** A learned wait can see its ready screen, and the test act again, all while the stream is off. */
+  /** A learned wait can see its ready screen, and the test act again, before the stream shows it. */
   #fillIn({ at, image }: Look): void {
     const width = image && new DataView(image.buffer, image.byteOffset).getUint32(PNG_WIDTH_AT);
-    if (!image || width !== this.#resolution[0] || at <= (this.#offSince ?? Infinity)) return;
+    if (!image || width !== this.#resolution[0] || at <= this.#newest.at) return;
+    const wasOff = this.#offSince !== undefined;
     this.#newest = { at, data: "" };
     this.#writeFrame(at, image);
-    void this.start();
+    if (wasOff) void this.start();
   }
 
   #restIfSpent(at: number): void {
