@@ -32,9 +32,10 @@ function learnedIn(cwd) {
   return readdirSync(folder).map((file) => readFileSync(join(folder, file), "utf8"));
 }
 
-/** The last wait of a session, which must replay just as it went. */
+/** The last wait of a session. A learned one must replay just as it went. */
 function lastWait(session) {
   const wait = stillframeJson("replay", session).waits.findLast(({ basis }) => basis === "recorded");
+  if (!wait.learned) return wait;
   const { id } = sessionLines(session, "action").find(({ t }) => t === wait.t);
   expect(wait.polls).toHaveLength(sessionLines(session, "poll").filter(({ action }) => action === id).length);
   expect(wait).toMatchObject({ complete: { isTimeout: false }, disagreements: [] });

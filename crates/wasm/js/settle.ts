@@ -34,6 +34,9 @@ export interface Caller {
 
 const LOOK_LIMIT_MS = 30_000;
 
+/** Whole, as in a recording. The last look is timed for the quiet time's end, so a fraction can decide. */
+const now = (): number => Math.round(performance.now());
+
 const screenOfFunction = oneEach((screenshot: Screenshot): Screen => ({
   async screenshot() {
     const image = await screenshot();
@@ -64,7 +67,7 @@ export async function settleOn<Value>(
   const screen = typeof target === "function" ? screenOfFunction(target) : target;
   return runWait(screen, options ?? {}, { caller }, async (waiter, log, signal) => {
     await lookBefore(screen, waiter, log, signal);
-    return [(await unlessAborted(async () => action(), signal)) as Awaited<Value>, performance.now()];
+    return [(await unlessAborted(async () => action(), signal)) as Awaited<Value>, now()];
   });
 }
 
@@ -128,7 +131,7 @@ async function waitForRest(
     if (seen.failure && pause === undefined) throw seen.failure;
   }
   const { ending = "closed" } = JSON.parse(waiter.result() ?? "{}") as Partial<Settled<unknown>>;
-  return { ending, elapsed: Math.round(performance.now() - startedAt), polls };
+  return { ending, elapsed: now() - startedAt, polls };
 }
 
 const checkedOverrides = new Set<string>();
@@ -177,18 +180,18 @@ async function look(
   try {
     if (waiter.needsNetwork()) {
       seen.network = await unlessAborted(async () => screen.network?.().catch(() => undefined), signal);
-      seen.networkAt = performance.now();
+      seen.networkAt = now();
     }
     if (waiter.needsScreen()) {
       const shot = await unlessAborted(() => screen.screenshot(), signal, LOOK_LIMIT_MS);
-      seen.at = performance.now();
+      seen.at = now();
       seen.image = await unlessAborted(async () => shot.image(), signal, LOOK_LIMIT_MS);
     }
   } catch (failure) {
     signal?.throwIfAborted();
     seen.failure = failure;
   }
-  return { at: performance.now(), ...seen };
+  return { at: now(), ...seen };
 }
 
 function sleep(ms: number, signal?: AbortSignal): Promise<void> {

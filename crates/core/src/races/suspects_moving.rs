@@ -2,7 +2,7 @@
 
 use super::{
     finding::Certainty,
-    loads::LoadKind,
+    loads::{Load, LoadKind},
     motions::Motion,
     peers::{Peer, Peers},
     steps::{Role, Step},
@@ -99,8 +99,10 @@ pub(super) fn with_motion<'a>(
         .loads_of(motion.cause)
         .iter()
         .filter(|it| !it.is_routine && it.kind != LoadKind::Looks);
+    // A quick one that is sent amid the motion, such as a poll, neither began it nor held it up.
+    let is_bystander = |it: &Load| it.start > motion.first && it.took_ms(story.end) < FRAME_LAG_MS;
     let load = loads
-        .filter(|it| it.answered().is_some_and(is_shown))
+        .filter(|it| it.answered().is_some_and(is_shown) && !is_bystander(it))
         .max_by(|a, b| a.took_ms(story.end).total_cmp(&b.took_ms(story.end)));
     Suspect {
         load,

@@ -191,6 +191,15 @@ fn a_request_that_the_teardown_cuts_off_was_only_slow() {
 }
 
 #[test]
+fn a_quick_request_amid_an_animation_is_not_blamed_for_it() {
+    let slide =
+        |t: f64| Shape::Picture(Rect::new(0, 300, 20 + t.clamp(0.0, 1500.0) as u32 / 2, 200), 1);
+    let run = Run::playwright(3000.0, |t| [page(None), vec![slide(t)]].concat()).click(0.0);
+    let run = run.request("GET /ping", 1250.0, 1260.0).sleep(0.0, 900.0).count(900.0, 0).fails();
+    assert_eq!(blamed(&run.alone()), lines(1, 3, None));
+}
+
+#[test]
 fn with_no_evidence_the_cause_is_unknown() {
     let findings = Run::still(5100.0).click(0.0).expect((10.0, 5010.0), 5000.0).fails().alone();
     let text = summary(&findings);

@@ -128,7 +128,7 @@ export class Recorder implements Recording, WaitRecorder {
     const { screen } = subject;
     this.secrets = leader?.secrets ?? new Secrets();
     this.failures = leader?.failures ?? new Failures();
-    this.#began = leader ? leader.#began : performance.now();
+    this.#began = leader ? leader.#began : Math.round(performance.now());
     const header = {
       type: "session",
       version: 2,
