@@ -106,6 +106,10 @@ test("a reload does not record the local sandbox into another screen's recording
   sandbox.stop();
   await expect(inspector.button("Disconnect")).toBeVisible();
   await sessions.selectOption({ index: 0 });
+  // The stage is drawn anew for the session, and again when its live frames come.
+  await expect(inspector.steps).toContainText([/Tiny/]);
+  await expect(inspector.caption).toContainText("Click, type or scroll");
+  await expect(page.locator(".screen")).toHaveCount(1);
   await expect(inspector.liveScreen).toBeVisible();
   await page.mouse.click(...(await inspector.at(buttons.fade)));
   await expect(inspector.steps).toContainText([/Tiny/, /Fade/]);
