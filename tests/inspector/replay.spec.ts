@@ -67,6 +67,21 @@ test("settings in the address that do nothing are named", async ({ page, inspect
   await expect(inspector.alert).toContainText("unknown field `quiet`");
 });
 
+test("an address that is entered just as the page writes its own is still followed", async ({
+  page,
+  inspector,
+  launch,
+}) => {
+  await launch(wait("static-skeleton"));
+  await expect(inspector.steps).toContainText(["early"]);
+  await page.evaluate(() => {
+    const own = location.href;
+    location.hash = "view=slider";
+    history.replaceState(null, "", own);
+  });
+  await expect(page.locator(".divider")).toBeVisible();
+});
+
 test("the Tune panel exports what the tune command does", async ({ inspector, launch }) => {
   await launch(wait("staged-load"));
   await inspector.button("Find a fix").click();

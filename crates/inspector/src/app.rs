@@ -7,7 +7,7 @@ use wasm_bindgen::{JsCast, prelude::Closure};
 use yew::{Component, Context, Html, html::Scope};
 
 use crate::{
-    browser::window,
+    browser::{launch::page_address, window},
     model::Model,
     store::{self, update, with_model},
     view,
@@ -53,7 +53,7 @@ impl Component for App {
     fn create(context: &Context<Self>) -> Self {
         SCOPE.with(|scope| _ = scope.set(context.link().clone()));
         let mut model = Model::new(|event| update(|model| model.receive(event)));
-        model.read_address();
+        model.read_address(&page_address());
         store::start(model, after_change);
         view::listen();
         Self

@@ -14,7 +14,7 @@ use gloo_events::{EventListener, EventListenerOptions};
 use stillframe_messages::{ConnectionState, Severity, js_error_text};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{DragEvent, Event};
+use web_sys::{DragEvent, Event, HashChangeEvent, Url};
 use yew::{Html, classes, html};
 
 use self::{
@@ -120,7 +120,12 @@ pub fn listen() {
         }
     });
     listen("resize", |_| update(|_| ()));
-    listen("hashchange", |_| update(Model::read_address));
+    // By the time this event comes, the page may have written its own address over the new one.
+    listen("hashchange", |event| {
+        if let Ok(address) = Url::new(&event.unchecked_ref::<HashChangeEvent>().new_url()) {
+            update(|model| model.read_address(&address));
+        }
+    });
     listen("dragover", |event| {
         event.prevent_default();
         update(|model| model.is_drop_hovering = true);

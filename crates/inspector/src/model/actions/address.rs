@@ -2,7 +2,7 @@
 
 use stillframe_core::{settings::Settings, text};
 use stillframe_messages::Severity;
-use web_sys::UrlSearchParams;
+use web_sys::{Url, UrlSearchParams};
 
 use crate::{
     browser::launch::{page_address, replace_address},
@@ -22,8 +22,8 @@ fn name_of<T: PartialEq>(choices: &[(T, &str)], chosen: T) -> Option<String> {
 }
 
 impl Model {
-    pub fn read_address(&mut self) {
-        let hash = page_address().hash();
+    pub fn read_address(&mut self, address: &Url) {
+        let hash = address.hash();
         let Ok(fields) = UrlSearchParams::new_with_str(hash.trim_start_matches('#')) else {
             return;
         };
