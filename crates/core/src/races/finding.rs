@@ -16,12 +16,12 @@ use super::{
     steps::Step,
     story::Story,
     suspect::Suspect,
-    suspects_moving::PAINT_MS,
     suspects_open::cuts_off,
 };
 use crate::{
     diagnose::Driver,
     geometry::{Rect, Size},
+    ready::PAINT_MS,
     timeline::ImageId,
 };
 

@@ -10,8 +10,8 @@ use super::{
     steps::Role,
     story::Story,
     suspect::Suspect,
-    suspects_moving::PAINT_MS,
 };
+use crate::ready::PAINT_MS;
 
 /// How many inputs before a failure are looked at.
 const MOST_INPUTS: usize = 12;

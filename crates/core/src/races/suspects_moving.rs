@@ -9,12 +9,13 @@ use super::{
     story::Story,
     suspect::Suspect,
 };
-use crate::diagnose::{Driver, Verdict};
+use crate::{
+    diagnose::{Driver, Verdict},
+    ready::PAINT_MS,
+};
 
 /// How many inputs back an effect is looked for, and how many before a failure a stray one is.
 const NEAR_INPUTS: usize = 3;
-/// An answer reaches the screen within this time.
-pub(super) const PAINT_MS: f64 = 500.0;
 /// A change is in a frame within this time: the 200 ms for which capture may pause, and a repaint.
 pub(super) const FRAME_LAG_MS: f64 = 250.0;
 

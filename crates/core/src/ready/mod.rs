@@ -11,4 +11,4 @@ pub use self::findings::{
     Ambient, AmbientKind, Doubt, FootageEnd, Incidental, IncidentalKind, OddFrame, Ready,
     Unfinished,
 };
-pub(crate) use self::hindsight::Hindsight;
+pub(crate) use self::{hindsight::Hindsight, observed::PAINT_MS};

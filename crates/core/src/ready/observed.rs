@@ -18,7 +18,7 @@ pub(super) const UNRELATED_MS: f64 = 6000.0;
 /// The longest pause between two stages of one effect, unless they wait for a request.
 pub(super) const LONGEST_PAUSE_MS: f64 = 2500.0;
 /// An answer reaches the screen within this time.
-const PAINT_MS: f64 = 500.0;
+pub(crate) const PAINT_MS: f64 = 500.0;
 /// How finely traffic is followed: twice as often as `steady` looks.
 const NETWORK_STEP_MS: f64 = 50.0;
 /// How many samples from before the input show the background traffic: `steady`'s longest look.

@@ -1,6 +1,6 @@
 //! Tries every candidate of a search on one step.
 
-use std::{mem, sync::Arc};
+use std::sync::Arc;
 
 use super::{
     candidates::{CandidateKind, Search},
@@ -37,8 +37,17 @@ impl Analyser {
         step: usize,
         search: &Search,
     ) -> Result<Trials, Paused> {
+        self.trials_recalling(timeline, step, search, self.memory.clone())
+    }
+
+    fn trials_recalling(
+        &mut self,
+        timeline: &Timeline,
+        step: usize,
+        search: &Search,
+        memory: Option<Arc<Memory>>,
+    ) -> Result<Trials, Paused> {
         let measured_ms = latency_near(timeline, step).filter(|_| search.tries_measured);
-        let memory = self.memory.clone();
         let latencies = || search.latencies.iter().chain(&measured_ms);
         self.replay(timeline, step, true, |replay, meter| {
             let mut tallies = Vec::with_capacity(search.candidates.len());
@@ -79,14 +88,12 @@ impl Analyser {
         memory: Option<Arc<Memory>>,
     ) -> Result<LearnedTrial, Paused> {
         let has_memory = memory.is_some();
-        let own = mem::replace(&mut self.memory, memory);
         let search = Search {
             candidates: vec![search.candidates[search.usual()].clone()],
             ..search.clone()
         };
-        let trials = self.trials(timeline, step, &search);
-        self.memory = own;
-        Ok(LearnedTrial { tally: trials?.tallies[0], has_memory })
+        let trials = self.trials_recalling(timeline, step, &search, memory)?;
+        Ok(LearnedTrial { tally: trials.tallies[0], has_memory })
     }
 }
 

@@ -196,8 +196,8 @@ export class Recorder implements Recording, WaitRecorder {
 
   /** Its label has been scrubbed. Returns its id. */
   action(fields: StepFields): string {
-    const [inputAt, at] = [Number(fields.inputAt ?? fields.t), fields.t].map((t) => t + this.#began);
-    const id = this.steps.add(fields.command, fields.label, inputAt ?? 0, at ?? 0);
+    const inputAt = this.#began + Number(fields.inputAt ?? fields.t);
+    const id = this.steps.add(fields.command, fields.label, inputAt, this.#began + fields.t);
     this.waits.write({ ...fields, type: "action", id });
     this.sampler.stepped();
     return id;
