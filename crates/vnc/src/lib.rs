@@ -21,6 +21,8 @@ pub use wire::Socket;
 pub enum Error {
     #[error("this is not a VNC address. Paste a noVNC page's address, or a websockify ws:// one")]
     Address,
+    #[error("this link's `data` names no screen. Copy all of the link that TestDriver printed")]
+    Link,
     #[error(
         "cannot reach the VNC server. Check the address and its token; from an https:// page, \
          only wss:// addresses can be reached"
@@ -51,16 +53,29 @@ pub async fn connect(address: &str, secret: Option<&str>) -> Result<Viewer<Brows
     let password = secret.or(address.password.as_deref());
     // Some sandboxes' viewers use their token as the password.
     let password = password.or(address.token.as_deref());
-    let joined = Viewer::join(BrowserSocket::open(&address.socket_url(None))?, password).await;
+    let joined = join_first(address.socket_urls(None), password).await;
     match (joined, secret) {
         // It is never put in an address, which servers log, until the server has refused without.
         (Err(Error::Unreachable), Some(token)) if address.token.is_none() => {
             let password = address.password.as_deref().or(secret);
-            Viewer::join(BrowserSocket::open(&address.socket_url(Some(token)))?, password).await
+            join_first(address.socket_urls(Some(token)), password).await
         }
         (Err(Error::WrongPassword), None) if address.password.is_none() => {
             Err(Error::PasswordNeeded)
         }
         (joined, _) => joined,
     }
+}
+
+async fn join_first(
+    sockets: Vec<String>,
+    password: Option<&str>,
+) -> Result<Viewer<BrowserSocket>, Error> {
+    for socket in sockets {
+        match Viewer::join(BrowserSocket::open(&socket)?, password).await {
+            Err(Error::Unreachable) => {}
+            joined => return joined,
+        }
+    }
+    Err(Error::Unreachable)
 }
