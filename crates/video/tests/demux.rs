@@ -11,6 +11,8 @@ use stillframe_video::{
 const H264: &[u8] = include_bytes!("videos/h264.mp4");
 const FRAGMENTED: &[u8] = include_bytes!("videos/fragmented.mp4");
 const VP8: &[u8] = include_bytes!("videos/vp8.webm");
+/// As `VP8`, with its cues at the end and listed at the start.
+const INDEXED: &[u8] = include_bytes!("videos/indexed.webm");
 
 fn open(bytes: &'static [u8]) -> Result<Video, Error> {
     demux::open(Box::new(Cursor::new(bytes)))
@@ -35,7 +37,7 @@ fn gives_each_picture_with_its_time() {
 
 #[test]
 fn a_video_that_is_cut_off_gives_its_start_and_then_says_so() {
-    for bytes in [H264, VP8] {
+    for bytes in [H264, VP8, INDEXED] {
         let mut video = open(&bytes[..bytes.len() - 200]).unwrap();
         let mut count = 0;
         while video.next_chunk().inspect(|chunk| assert!(chunk.is_some())).is_ok() {

@@ -15,6 +15,8 @@ const LARGEST_PIECE: u64 = 256 << 20;
 /// when they do.
 pub struct Source {
     reader: BufReader<Reader>,
+    /// What is read in place of the file's first bytes.
+    pub head: Vec<u8>,
     position: u64,
     pub length: u64,
     pub progress: Rc<Cell<f64>>,
@@ -25,7 +27,7 @@ impl Source {
         let length = reader.seek(SeekFrom::End(0))?;
         reader.rewind()?;
         let reader = BufReader::with_capacity(1 << 20, reader);
-        Ok(Self { reader, position: 0, length, progress: Rc::default() })
+        Ok(Self { reader, head: Vec::new(), position: 0, length, progress: Rc::default() })
     }
 
     /// Fewer at the end of the file.
@@ -44,6 +46,8 @@ impl Source {
 impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.reader.read(buffer)?;
+        let head = self.head.iter().skip(self.position.min(self.head.len() as u64) as usize);
+        buffer[..count].iter_mut().zip(head).for_each(|(read, replaced)| *read = *replaced);
         self.position += count as u64;
         self.progress.set(self.position as f64 / self.length.max(1) as f64);
         Ok(count)

@@ -1,4 +1,4 @@
-use std::io::ErrorKind::UnexpectedEof;
+use std::io::{self, ErrorKind::UnexpectedEof, Seek};
 
 use matroska_demuxer::{DemuxError, Frame, MatroskaFile, TrackType};
 
@@ -15,7 +15,28 @@ struct Webm {
     is_first: bool,
 }
 
-pub(super) fn open(source: Source) -> Result<Video, Error> {
+/// The ids of the cues, the tags and the chapters, which may lie behind the frames.
+const APPENDICES: [[u8; 4]; 3] =
+    [[0x1C, 0x53, 0xBB, 0x6B], [0x12, 0x54, 0xC3, 0x67], [0x10, 0x43, 0xA7, 0x70]];
+/// What precedes such an id in the table of contents.
+const SEEK_ID: [u8; 3] = [0x53, 0xAB, 0x84];
+
+/// The demuxer refuses a file that lacks a part which its table of contents lists. It needs none of
+/// the appendices, so they get an id that it does not know.
+fn unlist_appendices(source: &mut Source) -> io::Result<()> {
+    let mut head = source.piece(0, 1024)?;
+    for at in 0..head.len() {
+        let id = head[at..].strip_prefix(&SEEK_ID).and_then(<[u8]>::first_chunk);
+        if id.is_some_and(|id| APPENDICES.contains(id)) {
+            head[at + SEEK_ID.len() + 1] = 0;
+        }
+    }
+    source.head = head;
+    source.rewind()
+}
+
+pub(super) fn open(mut source: Source) -> Result<Video, Error> {
+    unlist_appendices(&mut source).map_err(damaged)?;
     let progress = source.progress.clone();
     let file = MatroskaFile::open(source).map_err(|error| damaged(cause(error)))?;
     let track = file.tracks().iter().find(|track| track.track_type() == TrackType::Video);
