@@ -17,6 +17,12 @@ async function take(name: string): Promise<void> {
 }
 
 await page.goto(program.url);
+await page.locator(".matrix table").waitFor();
+await page.setViewportSize({ width: 1600, height: 560 });
+await take("suite");
+
+await page.setViewportSize({ width: 1600, height: 940 });
+await page.getByRole("button", { name: "Go to the moment" }).click();
 await page.locator(".fragility").waitFor();
 await take("inspector");
 

@@ -149,6 +149,28 @@ test("a running test streams its steps", async ({ page, inspector, launch }, inf
   await expect(page.getByRole("banner")).toContainText("test failed");
 });
 
+test("a test does not take a live screen away from its user, and its selection outlives a reload", async ({
+  page,
+  inspector,
+  launch,
+}, info) => {
+  const program = await launch();
+  await expect(inspector.liveScreen).toBeVisible();
+  await page.mouse.click(...(await inspector.at(buttons.tiny)));
+  await expect(inspector.steps).toHaveCount(1);
+  const { client, recording } = await recordedClient(program, info.outputPath("sessions"));
+  for (const prompt of ["first", "second", "third"]) await client.click({ ...buttons.fade, prompt });
+  await expect(inspector.liveScreen).toBeVisible();
+  await inspector.button("Watch the test").click();
+  await inspector.steps.filter({ hasText: "second" }).click();
+  await expect(page).toHaveURL(/run=test-\d+&step=2/);
+  await page.reload();
+  await expect(inspector.steps.last()).toContainText("third");
+  await expect(inspector.selectedStep).toContainText("second");
+  await recording.stop({ passed: true });
+  await client.disconnect();
+});
+
 test("a window's change settles on a VNC desktop, and a test's actions join its frames", async ({
   page,
   inspector,
@@ -159,7 +181,8 @@ test("a window's change settles on a VNC desktop, and a test's actions join its 
   try {
     await expect(inspector.liveScreen).toBeVisible();
     await inspector.button("Disconnect").click();
-    await inspector.connect(desktop.page, "guess");
+    const data = btoa(JSON.stringify({ url: desktop.page.split("?")[0], token: "desk-1" }));
+    await inspector.connect(`http://viewer.invalid/index.html?data=${encodeURIComponent(data)}`, "guess");
     await expect(inspector.alert).toContainText("the password is wrong");
     await inspector.connect(desktop.socket, desktop.password);
     await expect(inspector.caption).toContainText("800x600");
@@ -184,6 +207,13 @@ test("a window's change settles on a VNC desktop, and a test's actions join its 
     );
     await recording.stop({ passed: true });
     await client.disconnect();
+
+    await expect(inspector.steps.last()).toContainText("end of the test");
+    await page.waitForTimeout(500);
+    desktop.showWindow("#20d030", "300x200+100+350");
+    await page.waitForTimeout(1500);
+    await inspector.button("Disconnect").click();
+    await expect(inspector.steps.filter({ hasText: "the fade button" })).toContainText(/ok|slow/);
   } finally {
     await desktop.stop();
   }

@@ -45,6 +45,7 @@ test("a poll of a learned wait shows what it awaits, and auto-tune offers learni
   await expect(page.locator(".screen").last()).toContainText("not as learned yet");
 
   await launch(later, earlier);
+  await inspector.button("Suite").click();
   await inspector.button("Tune").click();
   await inspector.button("Search for the best settings").click();
   await expect(inspector.panel).toContainText(

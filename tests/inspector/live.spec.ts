@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { buttons } from "../support/demo.ts";
 import { SandboxClient } from "../support/sandbox.ts";
 import { sessionLines, sessionText, stillframeJson } from "../support/sessions.ts";
+import { startStillframe } from "../support/stillframe.ts";
 import { expect, test } from "./support.ts";
 
 interface Replay {
@@ -38,6 +39,7 @@ test("a click on the spinner is drawn as it happens, and its zip replays alike @
   await expect(inspector.steps).toContainText([/early\s*by [\d,]+ ms/]);
   await expect(inspector.panel).toContainText("spinner was turning");
   await expect(inspector.fact("Ready")).toHaveText(/^[45],\d{3} ms$/);
+  await expect(inspector.reading("Requests")).toHaveText("");
   for (const track of ["diff", "z", "rx", "tx"])
     await expect.poll(() => inspector.inked(track)).toBeGreaterThan(0);
 
@@ -163,4 +165,53 @@ test("an element boxed on the live screen is scored as the screen changes", asyn
   client.close();
   await expect(inspector.panel.locator("output")).toHaveText("0.000");
   await expect(inspector.panel.locator(".badge").first()).toHaveText("miss");
+});
+
+test("the wheel, a double click, a paste and a native list work as on the page itself, with no wait between", async ({
+  page,
+  inspector,
+  launch,
+}) => {
+  const program = await launch();
+  await expect(inspector.liveScreen).toBeVisible();
+  const client = await SandboxClient.connect(program.sandbox);
+  await client.evaluate(`document.body.innerHTML = '<style>body > * { position: fixed; font-size: 30px }</style>'
+    + '<input id=field style="top:0;left:0;height:100px" ondblclick="window.doubled = true">'
+    + '<select id=list style="top:200px;left:0;width:300px;height:60px"><option>One<option style="height:200px">Two</select>'
+    + '<div id=pane style="top:0;right:0;width:300px;height:300px;overflow:auto"><p style="height:3000px"></div>'`);
+
+  await page.mouse.dblclick(...(await inspector.at({ x: 100, y: 50 })));
+  await expect.poll(() => client.evaluate("window.doubled")).toBe(true);
+  await page.context().grantPermissions(["clipboard-write"]);
+  await page.evaluate(() => navigator.clipboard.writeText("Grüße"));
+  await page.keyboard.press("Control+v");
+  await expect.poll(() => client.evaluate("field.value")).toBe("Grüße");
+  await page.mouse.move(...(await inspector.at({ x: 1200, y: 150 })));
+  await page.mouse.wheel(0, 250);
+  await expect.poll(() => client.evaluate("pane.scrollTop")).toBeGreaterThan(0);
+  await page.mouse.click(...(await inspector.at({ x: 100, y: 230 })));
+  await expect.poll(() => client.evaluate("list.matches(':open')")).toBe(true);
+  await page.mouse.click(...(await inspector.at({ x: 100, y: 400 })));
+  await expect.poll(() => client.evaluate("list.value")).toBe("Two");
+  client.close();
+
+  // The SDK's rule sees no change in the double click, and would have gone on to its timeout.
+  await expect(inspector.steps.first()).toContainText(/doubleClick.*what-if/);
+});
+
+test("a tab whose program was restarted says so, and stops trying", async ({ page, inspector, launch }) => {
+  const first = await launch();
+  await expect(inspector.liveScreen).toBeVisible();
+  await inspector.button("Disconnect").click();
+  await inspector.button("Connect").click();
+  await inspector.button("Use this server's sandbox").click();
+  await expect(inspector.liveScreen).toBeVisible();
+  await first.stop();
+  const second = await startStillframe(["--port", new URL(first.origin).port]);
+  try {
+    await expect(inspector.alert).toContainText("The token is new at each start");
+    await expect(page.getByRole("banner")).not.toContainText("Reconnecting");
+  } finally {
+    await second.stop();
+  }
 });

@@ -31,7 +31,7 @@ test("a Playwright run opens on its race and its fix, with no word of a wait rul
 
   await launch(path);
   await expect(inspector.panel).toContainText(/Why the run failed.*GET \/api\/report/);
-  await expect(inspector.steps.locator("[aria-current=true]")).toContainText("Report");
+  await expect(inspector.selectedStep).toContainText("Report");
   const foreign = /testdriver|what-if|redraw|\bmiss\b/i;
   await expect(page.locator("body")).not.toContainText(foreign);
   await inspector.button("Show the fix").click();

@@ -120,13 +120,14 @@ test("keys step by poll and frame, and the address keeps the place", async ({ pa
   await page.keyboard.press(".");
   await expect(inspector.clock).toHaveText("0:02.500");
   await expect(page.locator(".corner")).toHaveText(["Poll 1", "Poll 2"]);
+  await expect(inspector.caption).toContainText("as the poll measured it · 1366x768");
+  const share = /([\d.]+) % differs/.exec(await inspector.caption.innerText())![1];
+  await expect(inspector.panel).toContainText(`${share} % differs from the last poll`);
   await inspector.button("Shrunk").click();
   await expect(inspector.caption).toContainText("341x192");
-  const share = /\(([\d.]+) %\)/.exec(await inspector.caption.innerText())![1];
-  await expect(inspector.panel).toContainText(`${share} % differs from the last poll`);
 
   await page.keyboard.press("3");
-  await expect(page).toHaveURL(/step=1&poll=2&t=2500&view=slider/);
+  await expect(page).toHaveURL(/step=1&poll=2&view=slider/);
   await page.reload();
   await expect(page.locator(".divider")).toBeVisible();
   await expect(inspector.panel).toContainText("Poll 2 of");
@@ -153,7 +154,7 @@ test("the timeline shows values under the pointer and zooms, and the screen zoom
   const tracks = await boxOf(page.locator("#tracks"));
   const time = async () => (await page.locator(".hover-values dd").first().innerText()).replace("0:", "");
   await page.mouse.move(tracks.x + tracks.width * 0.27, tracks.y + tracks.height * 0.9);
-  await expect(page.locator(".hover-values")).toContainText(/Its diff[\d.]+ % · z .*Trafficnone/);
+  await expect(page.locator(".hover-values")).toContainText(/Its diff[\d.]+ %Its z-score.*Trafficnone/);
   await page.mouse.wheel(0, -500);
   await page.mouse.move(tracks.x + tracks.width - 2, tracks.y + tracks.height * 0.9);
   await expect.poll(async () => Number(await time())).toBeLessThan(4.5);
@@ -169,22 +170,12 @@ test("the sample opens on the step that failed, and its runs are ranked and comp
   openSample,
 }) => {
   await openSample();
-  await expect(inspector.steps.locator("[aria-current=true]")).toContainText("Spinner");
+  await expect(inspector.selectedStep).toContainText("Spinner");
   await expect(inspector.panel).toContainText(/Why the run failed.*The wait after click Spinner ended/);
   await inspector.button("Runs").click();
   await expect(inspector.panel).toContainText(/early in \d of 2/);
   await page.getByLabel("Run to compare with").selectOption({ index: 1 });
   await expect(inspector.panel.locator(".parting")).toContainText("click Spinner");
-});
-
-test("many sessions open on their ranking, whose first row leads to its step", async ({
-  inspector,
-  launch,
-}) => {
-  await launch(wait("no-change"), wait("staged-load"), wait("hover-tooltip"));
-  await expect(inspector.panel).toContainText("Worst steps of 3 runs");
-  await inspector.panel.locator(".choice").first().click();
-  await expect(inspector.steps).toContainText([/Dashboard link.*early/]);
 });
 
 test("a long analysis can be cancelled and resumed", async ({ page, inspector, launch }, info) => {

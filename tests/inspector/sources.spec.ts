@@ -63,7 +63,7 @@ test("a Playwright trace opens with a choice of page, and a Chrome trace with it
 
   await inspector.open(info.outputPath("trace.zip"));
   await page.getByLabel("Page", { exact: true }).selectOption({ index: 0 });
-  await expect(inspector.steps.last()).toContainText("fade");
+  await expect(inspector.steps).toContainText(["goto", "fade"]);
   await page.getByLabel("Page", { exact: true }).selectOption({ index: 1 });
   await inspector.steps.filter({ hasText: "spinner" }).click();
   await expect.poll(async () => Math.abs((await readyMs(inspector)) - took)).toBeLessThan(250);
@@ -225,4 +225,32 @@ test("the built site works from a sub-path of a static server, and asks nothing 
 
 test("the built site is under 1.5 MB compressed", () => {
   expect(compressedSize()).toBeLessThan(1.5e6);
+});
+
+test("an empty drop gets a message, and a WebM that was cut short opens as far as it goes", async ({
+  page,
+  inspector,
+  openSample,
+}, info) => {
+  await openSample();
+  await page.evaluate(() => dispatchEvent(new DragEvent("drop", { dataTransfer: new DataTransfer() })));
+  await expect(inspector.alert).toContainText("There is no file in that");
+  const video = readFileSync(join(root, "crates/video/tests/videos/indexed.webm"));
+  writeFileSync(info.outputPath("cut.webm"), video.subarray(0, -300));
+  await inspector.open(info.outputPath("cut.webm"));
+  await expect(inspector.panel).toContainText("The video is damaged or cut off here");
+});
+
+test("Disconnect acts while a video is opening", async ({ page, inspector, launch }, info) => {
+  const video = info.outputPath("long.webm");
+  const source =
+    "-v error -f lavfi -i testsrc=duration=300:size=160x120:rate=30 -c:v libvpx -deadline realtime";
+  execFileSync("ffmpeg", [...source.split(" "), video]);
+  await launch();
+  await expect(inspector.liveScreen).toBeVisible();
+  await inspector.open(video);
+  await expect(page.getByRole("progressbar", { name: "Opening" })).toBeVisible();
+  await inspector.button("Disconnect").click();
+  await expect(inspector.button("Connect")).toBeVisible();
+  await expect(inspector.sessions.locator("option")).toHaveCount(1);
 });

@@ -34,6 +34,29 @@ export class Inspector {
     return this.page.getByRole("alert").last();
   }
 
+  get selectedStep() {
+    return this.steps.locator("[aria-current=true]");
+  }
+
+  get sessions() {
+    return this.page.getByLabel("Session", { exact: true });
+  }
+
+  /** A track's value at the playhead. */
+  reading(track: string) {
+    return this.track(track).locator("samp");
+  }
+
+  private track(name: string) {
+    return this.page.locator(".track-name").filter({ hasText: name }).first();
+  }
+
+  /** Where a share of a track's width and height is on the page. */
+  async onTrack(name: string, across: number, down = 0.5): Promise<[number, number]> {
+    const [track, tracks] = [await boxOf(this.track(name)), await boxOf(this.page.locator("#tracks"))];
+    return [tracks.x + tracks.width * across, track.y + track.height * down];
+  }
+
   get liveScreen() {
     return this.page.getByRole("application");
   }
@@ -136,6 +159,21 @@ export function writeSession(folder: string, lines: object[], images: Record<str
   writeFileSync(join(folder, "session.jsonl"), lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
   for (const [name, bytes] of Object.entries(images)) writeFileSync(join(folder, name), bytes);
   return folder;
+}
+
+/** Each click is followed by a change after 300 ms. */
+export function writeClicks(folder: string, count: number, header: object = {}, action: object = {}): string {
+  const clicks = Array.from({ length: count }, (_, index) => [
+    { type: "action", t: 1000 + index * 4000, command: "click", label: `Row ${index + 1}`, ...action },
+    { type: "frame", t: 1300 + index * 4000, image: `${(index + 1) % 2}.png` },
+  ]);
+  const lines = [
+    { type: "session", version: 2, name: `${count} clicks`, resolution: [320, 200], ...header },
+    { type: "frame", t: 0, image: "0.png" },
+    ...clicks.flat(),
+    { type: "end", t: 3000 + count * 4000 },
+  ];
+  return writeSession(folder, lines, { "0.png": flat(230), "1.png": flat(60) });
 }
 
 export const test = base.extend<{

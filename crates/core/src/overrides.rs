@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use crate::{
-    settings::{Settings, StepSettings},
+    settings::{Rule, Settings, StepSettings},
     step::{StepId, file_and_line},
     timeline::Timeline,
 };
@@ -58,7 +58,55 @@ fn numbered(id: &StepId, step: usize) -> String {
     format!("{} #{}", id.command, step + 1)
 }
 
+fn changed<T: PartialEq>(own: T, usual: T) -> Option<T> {
+    Some(own).filter(|own| *own != usual)
+}
+
 impl Settings {
+    /// What a recording's waits ran with: those of its first `settle`, and an override for each
+    /// step that waited otherwise.
+    pub fn as_recorded(timeline: &Timeline) -> Self {
+        let settled = |step: usize| {
+            let settle = timeline.actions[step].options.settle.as_deref()?;
+            Some(settle.overridden(settle.override_for(timeline, step)))
+        };
+        let Some(usual) = (0..timeline.actions.len()).find_map(settled) else {
+            return Self::default();
+        };
+        let mut steps: Vec<StepSettings> = Vec::new();
+        for (step, action) in timeline.actions.iter().enumerate() {
+            let by_sdk =
+                || Self { rule: Rule::TestDriver, steady: usual.steady, ..Self::default() };
+            let Some(own) = settled(step).or_else(|| timeline.has_wait(action).then(by_sdk)) else {
+                continue;
+            };
+            let name = StepSettings::naming(&StepId::of(timeline, step), step);
+            let differing = StepSettings {
+                rule: changed(own.rule, usual.rule),
+                screen: changed(own.screen, usual.screen).flatten(),
+                network: changed(own.network, usual.network).flatten(),
+                quiet_ms: changed(own.steady.quiet_ms, usual.steady.quiet_ms),
+                give_up_ms: changed(own.steady.give_up_ms, usual.steady.give_up_ms),
+                timeout_ms: changed(own.steady.timeout_ms, usual.steady.timeout_ms),
+                ..name.clone()
+            };
+            if differing != name && steps.iter().all(|known| known.step != name.step) {
+                steps.push(differing);
+            }
+        }
+        Self { steps, ..usual }
+    }
+
+    /// For every step, whatever rule its override gave it.
+    pub fn set_rule(&mut self, rule: Rule) {
+        self.rule = rule;
+        self.steps.retain_mut(|own| {
+            own.rule = None;
+            let (step, test) = (own.step.clone(), own.test.clone());
+            *own != StepSettings { step, test, ..StepSettings::default() }
+        });
+    }
+
     /// The override whose name fits a step of a recording best.
     pub fn override_for(&self, timeline: &Timeline, step: usize) -> Option<&StepSettings> {
         let run = (0..timeline.actions.len()).map(|other| (other, StepId::of(timeline, other)));

@@ -7,7 +7,7 @@ use wasm_bindgen::{JsCast, prelude::Closure};
 use yew::{Component, Context, Html, html::Scope};
 
 use crate::{
-    browser::{launch::page_address, window},
+    browser::{launch::page_address, tabs, window},
     model::Model,
     store::{self, update, with_model},
     view,
@@ -23,7 +23,10 @@ thread_local! {
 }
 
 fn after_change() {
-    with_model(Model::send_focus);
+    with_model(|model| {
+        model.note_place();
+        model.send_focus();
+    });
     if !IS_FRAME_REQUESTED.replace(true) {
         window().request_animation_frame(Closure::once_into_js(draw).unchecked_ref()).ok();
     }
@@ -55,6 +58,7 @@ impl Component for App {
         let mut model = Model::new(|event| update(|model| model.receive(event)));
         model.read_address(&page_address());
         store::start(model, after_change);
+        tabs::listen(|message| update(|model| model.hear_tab(message)));
         view::listen();
         Self
     }

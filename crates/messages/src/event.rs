@@ -3,10 +3,12 @@
 use serde::{Deserialize, Serialize};
 use stillframe_core::{
     cache::{Advice, LookupReport, Measurement},
-    diagnose::StepReport,
+    diagnose::{Delay, StepReport},
     geometry::{Rect, Size},
-    races::Findings,
-    timeline::{Failure, ImageId, Resize, Warning},
+    races::{self, Findings},
+    runs::Overview,
+    settings::Settings,
+    timeline::{Failure, ImageId, Request, Resize, Warning},
 };
 use stillframe_session::Page;
 use wasm_bindgen::JsValue;
@@ -23,11 +25,8 @@ pub enum Event {
     Notice(Notice),
     Library(Vec<Listing>),
     Restored,
-    /// A request to open files is done. `best` is the session to show.
-    Opened {
-        best: Option<Key>,
-        count: usize,
-    },
+    /// A request to open files is done. The session that is most worth showing comes first.
+    Opened(Vec<Key>),
     TestArrived {
         key: Key,
         is_running: bool,
@@ -42,6 +41,8 @@ pub enum Event {
     Scene(Box<Painted>),
     Trial(Box<Result<Measurement, String>>),
     Session(Key, Update),
+    /// Of the test of this name, with the sessions that it numbers.
+    Overview(String, Vec<Key>, Box<Overview>),
 }
 
 /// About the session in focus.
@@ -97,8 +98,15 @@ pub struct Notice {
 pub struct Listing {
     pub key: Key,
     pub name: String,
+    /// Runs of one test share it.
+    pub test: String,
     pub started_at: Option<String>,
+    /// These two count from 1.
+    pub attempt: Option<u32>,
+    pub page: Option<u32>,
     pub passed: Option<bool>,
+    /// How many actions and lookups it has. With none, it is footage and no run.
+    pub steps: usize,
     /// A running test is still adding to it.
     pub streaming: bool,
     /// Closing it would lose something.
@@ -126,8 +134,6 @@ pub struct Connection {
     pub takes_input: bool,
     /// Whether the last action's wait is running.
     pub is_waiting: bool,
-    /// Inputs that are held until then.
-    pub queued_inputs: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -149,6 +155,10 @@ pub enum Task {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
     pub is_playwright: bool,
+    /// A running test may add to it.
+    pub is_streaming: bool,
+    /// What its waits ran with.
+    pub settings: Settings,
     pub resolution: Size,
     pub resizes: Vec<Resize>,
     pub warnings: Vec<Warning>,
@@ -156,11 +166,17 @@ pub struct Outline {
     pub pages: Vec<Page>,
     pub steps: Vec<Step>,
     pub lookups: Vec<Step>,
+    pub calls: Vec<races::Step>,
+    pub requests: Vec<Request>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub t: f64,
+    /// When the input was sent, which is no later.
+    pub input_at: f64,
+    /// The last that is on record of its wait.
+    pub waited_until: Option<f64>,
     pub command: String,
     pub label: String,
 }
@@ -172,8 +188,19 @@ pub struct StepResult {
     pub shown: WaitRow,
     /// What was shown before the settings were changed.
     pub before: Option<WaitRow>,
+    /// For a step that did not wait, how a wait would have gone.
+    pub untaken: Option<WaitRow>,
     /// The earliest and the latest time after the action at which the screen was ready.
     pub ready: (f64, Option<f64>),
+    /// The clock of all these times.
+    pub delay: Delay,
+}
+
+impl StepResult {
+    /// The wait whose polls can be looked at.
+    pub fn polled(&self) -> &WaitRow {
+        self.untaken.as_ref().unwrap_or(&self.shown)
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -27,6 +27,19 @@ pub struct Comparison {
     pub runs: RunComparison,
     /// Of the other run's steps.
     pub waits: Vec<WaitRow>,
-    /// The other run's, moved so that each step starts with its twin.
+    /// The other run's.
+    pub tracks: Tracks,
+    pub twins: Vec<Twin>,
+    /// Its tracks again, moved so that each step starts with its twin.
     pub overlay: Tracks,
+}
+
+/// An input that both runs have.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Twin {
+    /// Among the actions of the run in focus.
+    pub step: usize,
+    /// When each run sent it.
+    pub own_t: f64,
+    pub other_t: f64,
 }

@@ -1,8 +1,8 @@
 //! From the inspector to the worker.
 
 use serde::{Deserialize, Serialize};
-use stillframe_core::{geometry::Rect, settings::Settings, timeline::ImageId};
-use stillframe_protocol::Direction;
+use stillframe_core::{diagnose::Viewpoint, geometry::Rect, settings::Settings, timeline::ImageId};
+use stillframe_protocol::{Direction, Point};
 use web_sys::Blob;
 
 use crate::Key;
@@ -62,16 +62,24 @@ pub struct Target {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Input {
-    Click { x: f64, y: f64, right: bool },
+    Click(Point),
+    DoubleClick(Point),
+    RightClick(Point),
     Type(String),
     Press(Vec<String>),
-    Scroll { direction: Direction, amount: f64 },
+    Scroll { at: Point, direction: Direction, amount: f64 },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Focus {
     pub session: Option<Key>,
+    /// Goes up whenever the inspector starts with nothing of a session.
+    pub visit: u32,
+    /// Those of the what-if, else those that the session's waits ran with.
     pub settings: Settings,
+    pub viewpoint: Viewpoint,
+    /// The overview of every test is wanted.
+    pub is_on_suite: bool,
     pub step: Option<usize>,
     /// The stretch of time that is analysed first.
     pub visible: (f64, f64),

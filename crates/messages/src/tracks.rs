@@ -14,6 +14,25 @@ pub struct Tracks {
     pub traffic: Vec<TrafficRow>,
 }
 
+impl Tracks {
+    pub fn frames_until(&self, t: f64) -> &[FrameRow] {
+        &self.frames[..self.frames.partition_point(|frame| frame.t <= t)]
+    }
+
+    /// Before the first frame, that one.
+    pub fn frame_at(&self, t: f64) -> Option<&FrameRow> {
+        self.frames_until(t).last().or(self.frames.first())
+    }
+
+    /// On another clock, which must keep the order.
+    pub fn retimed(&self, time: impl Fn(f64) -> f64) -> Self {
+        let frame = |it: &FrameRow| FrameRow { t: time(it.t), until: time(it.until), ..*it };
+        let row = |it: &TrafficRow| TrafficRow { t: time(it.t), from: time(it.from), ..*it };
+        let (frames, traffic) = (self.frames.iter().map(frame), self.traffic.iter().map(row));
+        Self { end: time(self.end), frames: frames.collect(), traffic: traffic.collect() }
+    }
+}
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct FrameRow {
@@ -74,11 +93,19 @@ pub struct PollRow {
 pub struct WaitRow {
     pub verdict: Verdict,
     pub is_what_if: bool,
+    /// False for a last step that nothing waited for.
+    pub counts: bool,
     pub ended_ms: f64,
     pub early_ms: Option<f64>,
     pub wasted_ms: Option<f64>,
     #[serde(with = "packed")]
     pub polls: Vec<PollRow>,
+}
+
+impl WaitRow {
+    pub fn is_finding(&self) -> bool {
+        self.counts && self.verdict.is_finding()
+    }
 }
 
 mod packed {

@@ -1,6 +1,6 @@
 //! Opens files, and the recordings left in the browser's storage.
 
-use std::{cell::Cell, rc::Rc};
+use std::{cell::Cell, cmp::Reverse, rc::Rc};
 
 use gloo_timers::future::TimeoutFuture;
 use stillframe_core::cache::cache_key;
@@ -10,7 +10,7 @@ use stillframe_session::{Files, RecordingPath, Shape, discover, open};
 use crate::{
     browser::{files::InputFiles, journal::Journal, notify, post, yield_to_browser},
     library::{OpenSession, Origin},
-    workspace,
+    workspace::{self, Workspace},
 };
 
 mod video;
@@ -51,7 +51,8 @@ pub async fn open_all(files: Vec<InputFile>) {
     }
     post(&Event::Progress(None));
     announce_library();
-    post(&Event::Opened { count: opened.len(), best: most_interesting(opened) });
+    workspace::with(|workspace| opened.sort_by_cached_key(|key| interest(workspace, key)));
+    post(&Event::Opened(opened));
 }
 
 fn open_one(files: &Rc<dyn Files>, recording: &RecordingPath) -> Result<Key, String> {
@@ -62,17 +63,13 @@ fn open_one(files: &Rc<dyn Files>, recording: &RecordingPath) -> Result<Key, Str
     Ok(workspace::change(|workspace| workspace.library.add(open)))
 }
 
-/// The latest run that failed, else the latest.
-fn most_interesting(keys: Vec<Key>) -> Option<Key> {
-    workspace::with(|workspace| {
-        keys.into_iter().rev().max_by_key(|key| {
-            let timeline = workspace.library.get(key).map(|open| open.session.timeline());
-            timeline.map(|timeline| (timeline.passed == Some(false), timeline.started_at.clone()))
-        })
-    })
+/// The latest run that failed comes first, else the latest.
+fn interest(workspace: &Workspace, key: &Key) -> impl Ord + use<> {
+    let timeline = workspace.library.get(key).map(|open| open.session.timeline());
+    Reverse(timeline.map(|timeline| (timeline.passed == Some(false), timeline.started_at.clone())))
 }
 
-fn announce_library() {
+pub fn announce_library() {
     post(&Event::Library(workspace::with(|workspace| workspace.library.listings())));
 }
 

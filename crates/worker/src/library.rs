@@ -6,6 +6,7 @@ use stillframe_core::{
     diagnose::Analyser,
     frames::Frames,
     settings::{Settings, StepSettings},
+    step::test_name,
 };
 use stillframe_messages::{Edit, Event, Key, Listing};
 use stillframe_session::{Files, Record, RecordingPath, Session, record};
@@ -33,7 +34,7 @@ pub struct OpenSession {
     pub edition: u32,
     /// The earliest time that was added to since the analysis last asked.
     pub grown_from: Option<f64>,
-    streaming: bool,
+    pub streaming: bool,
     unsaved: bool,
     /// Its journal could not take the latest edit.
     is_journal_behind: bool,
@@ -59,6 +60,11 @@ impl OpenSession {
         };
         open.unsaved = open.is_only_copy();
         open
+    }
+
+    pub fn is_run(&self) -> bool {
+        let timeline = self.session.timeline();
+        !timeline.actions.is_empty() || !timeline.lookups.is_empty()
     }
 
     fn is_only_copy(&self) -> bool {
@@ -164,7 +170,10 @@ impl Library {
     }
 
     pub fn set_streaming(&mut self, key: &Key, streaming: bool) {
-        self.get_mut(key).into_iter().for_each(|open| open.streaming = streaming);
+        if let Some(open) = self.get_mut(key) {
+            open.streaming = streaming;
+            open.grown_from.get_or_insert(open.session.timeline().end);
+        }
     }
 
     pub fn listings(&self) -> Vec<Listing> {
@@ -173,8 +182,12 @@ impl Library {
             Listing {
                 key: open.key.clone(),
                 name: timeline.name.clone(),
+                test: test_name(timeline),
                 started_at: timeline.started_at.clone(),
-                passed: timeline.passed,
+                attempt: timeline.attempt,
+                page: timeline.page,
+                passed: timeline.passed.or(timeline.failure.as_ref().map(|_| false)),
+                steps: timeline.actions.len() + timeline.lookups.len(),
                 streaming: open.streaming,
                 unsaved: open.unsaved,
                 stored: open.outlives_reload(),

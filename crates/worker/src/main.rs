@@ -25,6 +25,11 @@ fn main() {
             Request::Focus(focus) => workspace::change(|workspace| workspace.set_focus(*focus)),
             Request::CancelImport => import::cancel(),
             Request::Input(input) => live::send(input),
+            // It acts at once, and again in its turn, for a connection that is still queued.
+            Request::Disconnect => {
+                live::disconnect();
+                _ = queue.unbounded_send(Request::Disconnect);
+            }
             request => _ = queue.unbounded_send(request),
         }
     });

@@ -7,7 +7,9 @@ use std::{
 
 use serde::Serialize;
 use stillframe_core::{
+    diagnose::Driver,
     races::IdleSleep,
+    runs::group_pages,
     text::{count, ms, seconds, whole},
 };
 
@@ -44,17 +46,9 @@ pub struct Sleep<'a> {
     pub idle_ms: f64,
 }
 
-/// The recorder writes a session for each page of a run, and they start at the same moment.
 fn by_run<'a>(sessions: &[&'a CheckedSession]) -> Vec<Vec<&'a CheckedSession>> {
-    let mut runs = BTreeMap::<_, Vec<_>>::new();
-    let mut pages = HashSet::new();
-    for (index, &session) in sessions.iter().enumerate() {
-        let start =
-            session.stories.first().and_then(|it| Some((it.started_at.as_deref()?, it.page)));
-        let start = start.filter(|&start| pages.insert(start)).map(|(at, _)| at);
-        runs.entry(start.ok_or(index)).or_default().push(session);
-    }
-    runs.into_values().collect()
+    let runs = group_pages(sessions.iter().map(|it| it.stories.first()?.start()));
+    runs.into_iter().map(|run| run.into_iter().map(|at| sessions[at]).collect()).collect()
 }
 
 fn repeated<'a>(test: Test<'a>, findings: impl Iterator<Item = &'a Finding>) -> Vec<Repeated<'a>> {
@@ -150,7 +144,10 @@ impl Sleep<'_> {
 
     pub fn explanation(&self) -> String {
         let (session, sleep) = self.first;
-        let advice = session.stories.first().map_or("", |story| sleep.advice(story.driver));
+        let advice = session
+            .stories
+            .first()
+            .map_or("", |story| sleep.advice(story.driver == Driver::Playwright));
         format!(
             "The page was at rest for {} of it, in {}. {advice}",
             seconds(self.idle_ms),

@@ -29,6 +29,12 @@ const SCREENSHOT_LIMITS: [Duration; 3] =
 /// A page that is still loading by then is shown as it is.
 const LOAD_LIMIT: Duration = Duration::from_secs(10);
 
+/// The list of a native `<select>` is a window of its own, which the page's pointer cannot reach.
+/// While one is open, this has Chromium draw it in the page.
+const SELECT_IN_PAGE: &str = "{ const sheet = new CSSStyleSheet(); sheet.replaceSync(\
+    'select:is(:active, :open), ::picker(select) { appearance: base-select !important }'); \
+    document.adoptedStyleSheets.push(sheet); }";
+
 pub struct Page {
     pub resolution: Size,
     pub feed: Feed,
@@ -208,6 +214,9 @@ async fn new_tab(browser: &DevTools, Size { width, height }: Size) -> Result<Dev
     let tab = browser.for_target(&browser.call("Target.attachToTarget", attach).await?);
     watch_traffic(&tab);
     tab.tell("Page.enable", json!({}));
+    let script =
+        json!({ "source": SELECT_IN_PAGE, "worldName": "stillframe", "runImmediately": true });
+    tab.tell("Page.addScriptToEvaluateOnNewDocument", script);
     tab.tell("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
     let metrics =
         json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });

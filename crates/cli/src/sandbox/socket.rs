@@ -72,7 +72,7 @@ impl Client {
                     self.answer(first).await;
                 }
                 _ => {
-                    let advice = "wrong or missing API key: send the token that `stillframe sandbox` printed";
+                    let advice = "wrong or missing API key. The token is new at each start, so use the address that `stillframe` printed last";
                     return self.answer((first.0, Err(anyhow!(advice)))).await;
                 }
             }

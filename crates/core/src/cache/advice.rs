@@ -1,6 +1,6 @@
 //! Thresholds that would keep the safe hits and turn the risky ones into misses.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use super::{
     judge::decide,
     measure::Measurement,
     session::LookupReport,
-    settings::{Command, Origin, Thresholds},
+    settings::{Command, Origin, Settings, Thresholds},
 };
 
 /// Round values, from loose to strict.
@@ -105,13 +105,70 @@ pub fn suggest<'a>(reports: impl IntoIterator<Item = &'a LookupReport>) -> Advic
     let mut groups: Vec<Vec<Case>> = Vec::new();
     let mut places = HashMap::new();
     for case in finds.into_iter().chain(asserts) {
-        let call = (case.report.command, &case.report.description, &case.report.location);
-        let place = *places.entry(call).or_insert(groups.len());
+        let place = *places.entry(call_of(case.report)).or_insert(groups.len());
         groups.resize_with(groups.len().max(place + 1), Vec::new);
         groups[place].push(case);
     }
     let calls = groups.iter_mut().filter_map(|group| tune_call(group)).collect();
     Advice { client, calls, before, after: tally(groups.into_iter().flatten()) }
+}
+
+/// Thresholds of the user's choice, in place of each lookup's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Chosen {
+    pub screen: Option<f64>,
+    pub element: Option<f64>,
+}
+
+impl Chosen {
+    pub fn over(self, own: Thresholds) -> Thresholds {
+        let Self { screen, element } = self;
+        Thresholds { screen: screen.unwrap_or(own.screen), element: element.unwrap_or(own.element) }
+    }
+
+    /// What a test needs to get them. A call that sets one itself would override the client's.
+    pub fn advice(self, reports: &[LookupReport]) -> Advice {
+        let reports = || reports.iter().filter(|it| !it.settings.thresholds.is_off());
+        let is_set_by = |report: &LookupReport, is_call: bool| {
+            let is_its = |origin| (origin == Origin::Call) == is_call;
+            let has_element = report.command == Command::Find;
+            self.screen.is_some() && is_its(report.settings.screen_origin)
+                || self.element.is_some() && has_element && is_its(report.settings.element_origin)
+        };
+        let of_client = |is_assert: bool| {
+            let alike = reports().filter(|it| (it.command == Command::Assert) == is_assert);
+            self.over(inherited(alike.map(|it| &it.settings)))
+        };
+        let needs_client = reports().next().is_none() || reports().any(|it| is_set_by(it, false));
+        let client = ClientAdvice { find: of_client(false), assert: of_client(true).screen };
+        let mut advice = Advice { client: needs_client.then_some(client), ..Advice::default() };
+        let mut seen = HashSet::new();
+        for report in reports().filter(|it| is_set_by(it, true) && seen.insert(call_of(it))) {
+            let thresholds = self.over(report.settings.thresholds);
+            advice.calls.push(CallAdvice::of(report, thresholds));
+        }
+        advice
+    }
+}
+
+impl CallAdvice {
+    fn of(report: &LookupReport, thresholds: Thresholds) -> Self {
+        let (description, location) = (report.description.clone(), report.location.clone());
+        let (before, after) = Default::default();
+        Self { command: report.command, description, location, thresholds, before, after }
+    }
+}
+
+fn call_of(report: &LookupReport) -> (Command, &str, Option<&str>) {
+    (report.command, &report.description, report.location.as_deref())
+}
+
+/// The client's thresholds, as the last lookups that did not set their own show them.
+fn inherited<'a>(lookups: impl Iterator<Item = &'a Settings>) -> Thresholds {
+    lookups.fold(Thresholds::default(), |client, own| Thresholds {
+        screen: if own.screen_origin == Origin::Call { client } else { own.thresholds }.screen,
+        element: if own.element_origin == Origin::Call { client } else { own.thresholds }.element,
+    })
 }
 
 /// Every pair of round thresholds, the nearest to `now` first. The element's is never lowered, as
@@ -129,14 +186,7 @@ fn alternatives(now: Thresholds) -> Vec<Thresholds> {
 /// Changes the client only where that loses no safe hit, adds no risky one, and gains something.
 /// What is left is for the calls to settle.
 fn tune_client(cases: &mut [Case]) -> (Thresholds, bool) {
-    let inherited = |origin: fn(&Case) -> Origin| {
-        cases.iter().rev().find(|case| origin(case) != Origin::Call).map(|case| case.thresholds)
-    };
-    let defaults = Thresholds::default();
-    let now = Thresholds {
-        screen: inherited(|case| case.report.settings.screen_origin).unwrap_or(defaults).screen,
-        element: inherited(|case| case.report.settings.element_origin).unwrap_or(defaults).element,
-    };
+    let now = inherited(cases.iter().map(|case| &case.report.settings));
     let before = tally(cases.iter().copied());
     // A client's thresholds reach calls that were not recorded too, so one call is too little to go by.
     let helped_calls = |client: Thresholds| {
@@ -172,6 +222,5 @@ fn tune_call(cases: &mut [Case]) -> Option<CallAdvice> {
         return None;
     }
     cases.iter_mut().for_each(|case| case.thresholds = thresholds);
-    let (description, location) = (report.description.clone(), report.location.clone());
-    Some(CallAdvice { command: report.command, description, location, thresholds, before, after })
+    Some(CallAdvice { before, after, ..CallAdvice::of(report, thresholds) })
 }

@@ -17,7 +17,7 @@ mod settings;
 mod smoothing;
 
 pub use self::{
-    advice::{Advice, CallAdvice, ClientAdvice, Tally, suggest},
+    advice::{Advice, CallAdvice, Chosen, ClientAdvice, Tally, suggest},
     candidate::Candidate,
     entries::Entry,
     judge::{Grounds, Miss, MissKind, Strategy, Verdict, judge},

@@ -2,6 +2,7 @@
 
 mod analyser;
 mod cause;
+mod delay;
 mod replay;
 mod report;
 mod sdk_events;
@@ -11,6 +12,7 @@ mod wait_run;
 pub use self::{
     analyser::Analyser,
     cause::{Cause, CauseKind, Reason},
+    delay::Delay,
     report::{Driver, StepReport, Viewpoint, WaitReport, opening_step},
     sdk_events::Disagreement,
     verdict::{Summary, Timing, Verdict},

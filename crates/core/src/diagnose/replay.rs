@@ -1,6 +1,7 @@
 //! Runs a rule on a recording: on the polls that really happened, or as a what-if.
 
 use super::{
+    delay::Delay,
     report::Driver,
     sdk_events::{disagreements, reported_end},
     wait_run::{Basis, WaitRun},
@@ -76,21 +77,8 @@ impl StepReplay<'_> {
         Ok((wait, pause.is_some()))
     }
 
-    /// A response cannot come sooner than at once, nor later where there is none.
-    fn possible_delay(&self, delay_ms: f64) -> f64 {
-        let response_ms = self.hindsight.ready.response_ms();
-        if response_ms > 0.0 { delay_ms.max(-response_ms) } else { 0.0 }
-    }
-
-    /// The moment of the footage that a delayed app shows at `elapsed`. A delay stretches the
-    /// whole response, so a spinner keeps turning through it.
-    fn on_footage(&self, elapsed: f64, delay_ms: f64) -> f64 {
-        let response_ms = self.hindsight.ready.response_ms();
-        match elapsed {
-            _ if delay_ms == 0.0 => elapsed,
-            _ if elapsed >= response_ms + delay_ms => elapsed - delay_ms,
-            _ => elapsed * response_ms / (response_ms + delay_ms),
-        }
+    fn delay(&self, delay_ms: f64) -> Delay {
+        Delay::new(self.hindsight.ready.response_ms(), delay_ms)
     }
 
     /// A recorded step as it would have gone with the app's response slower.
@@ -103,27 +91,27 @@ impl StepReplay<'_> {
         if let Some(plan) = &run.plan {
             return self.simulate(meter, plan.at(plan.latency_ms, delay_ms));
         }
-        let delay_ms = self.possible_delay(delay_ms);
-        Ok(WaitRun { delay_ms, footage_ms: self.on_footage(run.ended_ms, delay_ms), ..run.clone() })
+        let delay = self.delay(delay_ms);
+        let footage_ms = delay.on_footage(run.ended_ms);
+        Ok(WaitRun { delay_ms: delay.by_ms, footage_ms, ..run.clone() })
     }
 
     pub fn simulate(&self, meter: &mut Meter, plan: Plan) -> Result<WaitRun, Paused> {
         let (span, footage) = (self.hindsight.span, &self.hindsight.footage);
-        let delay_ms = self.possible_delay(plan.settings.delay_ms);
-        let on_footage = |elapsed: f64| self.on_footage(elapsed, delay_ms);
+        let delay = self.delay(plan.settings.delay_ms);
         let latency_ms = plan.latency_ms;
         let mut wait = self.begin(meter, plan)?;
         let (mut elapsed, mut seen_at, mut next) = (0.0, span.start, wait.next());
         while let Next::Look { after_ms } = next {
             elapsed += after_ms + latency_ms;
             // Had this wait gone on, the next action would not have happened.
-            seen_at = (span.start + on_footage(elapsed)).min(span.horizon.next_down());
+            seen_at = (span.start + delay.on_footage(elapsed)).min(span.horizon.next_down());
             let look = Look { t: span.start + elapsed, ..self.look_at(seen_at) };
             next = wait.observe_after(meter, look, elapsed)?;
             let is_blind = wait.plan.screen && footage.is_blind_at(seen_at, span.to);
             if let Some(poll) = wait.polls.last_mut() {
                 poll.blind |= is_blind;
-                poll.t = span.start + on_footage(elapsed);
+                poll.t = span.start + delay.on_footage(elapsed);
             }
         }
         if let Some(last) = still_since(&wait.polls)
@@ -137,8 +125,8 @@ impl StepReplay<'_> {
             latency_ms: Some(latency_ms),
             complete: wait.complete().filter(|_| !wait.polls.is_empty()),
             ended_ms: elapsed,
-            footage_ms: on_footage(elapsed),
-            delay_ms,
+            footage_ms: delay.on_footage(elapsed),
+            delay_ms: delay.by_ms,
             disagreements: Vec::new(),
             polls: wait.polls,
             plan: Some(wait.plan),
@@ -154,12 +142,27 @@ impl StepReplay<'_> {
         let action = self.action();
         let plan = Plan::as_recorded(self.timeline, self.step);
         if !action.polls.is_empty() || reported_end(action).is_some() {
-            self.on_recorded_polls(meter, plan).map(Some)
-        } else if self.timeline.has_wait(action) {
+            let run = self.on_recorded_polls(meter, plan.clone())?;
+            if !self.was_interrupted(&run) {
+                return Ok(Some(run));
+            }
+        }
+        if self.timeline.has_wait(action) {
             self.simulate(meter, plan.at(latency_ms.unwrap_or(plan.latency_ms), 0.0)).map(Some)
         } else {
             Ok(self.until_next_command())
         }
+    }
+
+    /// On a live screen, the user's next input does not wait for the rule. Such a wait has no end
+    /// of its own.
+    fn was_interrupted(&self, run: &WaitRun) -> bool {
+        let action = self.action();
+        let is_ours = action.events.is_empty() && action.options.settle.is_none();
+        is_ours
+            && run.complete.is_none()
+            && self.hindsight.span.has_next
+            && self.timeline.has_wait(action)
     }
 
     fn until_next_command(&self) -> Option<WaitRun> {

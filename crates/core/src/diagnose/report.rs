@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     cause::Cause,
+    delay::Delay,
     sdk_events::Disagreement,
     verdict::{Summary, Verdict},
     wait_run::Basis,
@@ -72,9 +73,10 @@ impl Driver {
 }
 
 /// Which of a step's two waits is judged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Viewpoint {
     /// The test as it ran.
+    #[default]
     Recorded,
     /// The test as it would run with the given settings.
     WhatIf,
@@ -119,6 +121,17 @@ impl StepReport {
     /// The wait to show, whether or not it counts.
     pub fn wait(&self, viewpoint: Viewpoint) -> &WaitReport {
         self.counted(viewpoint).or(self.recorded.as_ref()).unwrap_or(&self.what_if)
+    }
+
+    /// The clock of one of its waits.
+    pub fn delay(&self, wait: &WaitReport) -> Delay {
+        Delay::new(self.ready.response_ms(), wait.summary.delay_ms)
+    }
+
+    /// For a TestDriver step that did not wait, how a wait would have gone.
+    pub fn untaken_wait(&self, viewpoint: Viewpoint) -> Option<&WaitReport> {
+        Some(&self.what_if)
+            .filter(|_| self.wait(viewpoint).plan.is_none() && self.shows_what_if(viewpoint))
     }
 
     /// TestDriver's rule means nothing to a Playwright user who has not asked for a what-if.

@@ -60,8 +60,7 @@ pub fn evidence_until(timeline: &Timeline, step: usize) -> f64 {
 }
 
 pub(crate) fn input_time(timeline: &Timeline, step: usize) -> f64 {
-    let action = &timeline.actions[step];
-    action.input_at.map_or(action.t, |input| input.min(action.t))
+    timeline.actions[step].input_time()
 }
 
 /// The next action's input, or a `moment` of a call before it.

@@ -36,17 +36,15 @@ fn sampling_interval(samples: &[NetworkSample]) -> f64 {
     if is_pushed { usual.min(MOMENT_MS) } else { usual }
 }
 
-/// A point for each network sample.
+/// A point for each moment that has a network sample.
 pub fn traffic_track(timeline: &Timeline, settings: &Settings) -> Vec<TrafficPoint> {
     let window = || ZWindow::new(settings.testdriver.network_window);
     let (mut rx_window, mut tx_window) = (window(), window());
     let mut points = Vec::with_capacity(timeline.network.len());
     let Some(mut before) = timeline.network.first() else { return points };
     let usual_gap = sampling_interval(&timeline.network);
-    for now in &timeline.network {
-        if now.t == before.t && !points.is_empty() {
-            continue;
-        }
+    // Of the samples of one moment, the last is the one that holds.
+    for now in timeline.network.chunk_by(|a, b| a.t == b.t).filter_map(<[_]>::last) {
         // Totals hold until the next sample, so bytes after a long silence came just now.
         let from = if now.t - before.t > usual_gap * 3.0 { now.t - usual_gap } else { before.t };
         let rate = |bytes: f64| bytes.max(0.0) * 1000.0 / (now.t - from).max(1.0);

@@ -80,6 +80,18 @@ impl Explanation {
     pub fn cause(&self) -> Option<&Race> {
         self.race.as_ref().filter(|race| race.certainty > Certainty::Possible)
     }
+
+    /// The request that was too slow, or else one that was an error.
+    pub fn guilty_request(&self) -> Option<&Load> {
+        let mut errors = self.differences.iter().filter_map(|difference| match difference {
+            Difference::FailedRequest { load, .. } => Some(load),
+            _ => None,
+        });
+        match self.cause() {
+            Some(race) => race.request.as_ref().map(|request| &request.load),
+            None => errors.next(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -138,7 +150,7 @@ pub struct Late {
 impl Race {
     pub(super) fn new(story: &Story, peers: &Peers, suspect: Suspect) -> Self {
         let Suspect { action, reader, load, certainty, .. } = suspect;
-        let moment = story.steps[reader].moment.unwrap_or(story.steps[reader].end);
+        let moment = story.steps[reader].time();
         let request = load.map(|load| {
             let twins = peers.passing.iter().filter_map(|peer| peer.load(story, load));
             let times: Vec<f64> = twins.filter_map(|it| Some(it.answered()? - it.start)).collect();

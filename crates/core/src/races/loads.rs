@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{motions::Burst, steps::Step};
 use crate::{
     measure::stats::median,
-    timeline::{Request, RequestFailure},
+    timeline::{Request, RequestFailure, is_error},
 };
 
 /// An input and the request that it sends are stamped by different processes.
@@ -86,7 +86,7 @@ impl Load {
     }
 
     pub(crate) fn is_error(&self) -> bool {
-        self.failure == Some(RequestFailure::Failed) || self.status.is_some_and(|it| it >= 400)
+        is_error(self.failure, self.status)
     }
 
     /// When its answer had come. `None` if it never did.
@@ -111,7 +111,6 @@ pub(super) fn of_requests(requests: &[Request], steps: &[Step], recorded_until: 
     let mut sent = 0;
     let load = |request: &Request| {
         sent += inputs[sent..].iter().take_while(|input| input.0 <= request.t).count();
-        let address = request.url.split_once("://").map_or(&*request.url, |(_, rest)| rest);
         Load {
             cause: sent.checked_sub(1).map(|last| inputs[last].1),
             kind: match &*request.resource {
@@ -121,7 +120,7 @@ pub(super) fn of_requests(requests: &[Request], steps: &[Step], recorded_until: 
                 _ => LoadKind::Looks,
             },
             method: request.method.clone(),
-            path: address.find('/').map_or("/", |slash| &address[slash..]).into(),
+            path: request.path().into(),
             start: request.t,
             end: request.end,
             status: request.status,

@@ -19,6 +19,7 @@ mod suspects_missing;
 mod suspects_moving;
 mod suspects_open;
 
+pub(crate) use self::steps::listed;
 pub use self::{
     difference::Difference,
     finding::{Certainty, Explanation, Findings, Late, Race, SlowRequest, find_all},
@@ -26,6 +27,6 @@ pub use self::{
     loads::{Load, LoadKind},
     motions::{Aftermath, Motion},
     sleeps::IdleSleep,
-    steps::{Role, Step},
+    steps::{Listed, Role, Step, plain_calls},
     story::Story,
 };

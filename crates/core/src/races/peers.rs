@@ -31,7 +31,7 @@ impl<'a> Peer<'a> {
 
     /// When a step used the screen here. One that gave up in the other run held at its end.
     pub fn moment(&self, step: usize) -> Option<f64> {
-        self.step(step).map(|step| step.moment.unwrap_or(step.end))
+        self.step(step).map(Step::time)
     }
 
     /// The same request from the same step. One that fell to another step goes by its turn in the run.

@@ -93,7 +93,45 @@ pub struct Step {
     pub is_risky_hit: bool,
 }
 
+/// A step by its number among those of its kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Listed {
+    /// Among the timeline's actions.
+    Step(usize),
+    Lookup(usize),
+    /// Among what [`plain_calls`] gives.
+    Call(usize),
+}
+
+/// The reads, assertions, sleeps, waits and scripts of a test that are no input and no lookup.
+pub fn plain_calls(timeline: &Timeline) -> Vec<Step> {
+    of(timeline).into_iter().filter(Step::is_plain_call).collect()
+}
+
+/// `None` for each of a story's steps that says nothing about the screen.
+pub(crate) fn listed(steps: &[Step]) -> impl Iterator<Item = Option<Listed>> {
+    let mut calls = 0..;
+    steps.iter().map(move |step| match step.is_plain_call() {
+        true => calls.next().map(Listed::Call),
+        false => step.action.map(Listed::Step).or(step.lookup.map(Listed::Lookup)),
+    })
+}
+
 impl Step {
+    fn is_plain_call(&self) -> bool {
+        self.action.or(self.lookup).is_none() && self.role != Role::Other && !self.is_error()
+    }
+
+    /// When it used the screen, else when it ended.
+    pub fn time(&self) -> f64 {
+        self.moment.unwrap_or(self.end)
+    }
+
+    /// Whatever was found out about either since.
+    pub fn is(&self, other: &Self) -> bool {
+        self.start == other.start && self.id == other.id
+    }
+
     pub fn gave_up(&self) -> bool {
         self.retries && self.passed != Some(true) && self.moment.is_some()
     }
@@ -138,7 +176,7 @@ impl Step {
 
     fn of_action(index: usize, action: &Action, driver: Driver) -> Self {
         let Action { command, label, location, .. } = action.clone();
-        let moment = action.input_at.map_or(action.t, |input| input.min(action.t));
+        let moment = action.input_time();
         // Only a locator is written as a call.
         let has_locator =
             driver == Driver::Playwright && label.as_ref().is_some_and(|it| it.ends_with(')'));

@@ -52,7 +52,7 @@ impl Story {
         let failed = steps::mark_failure(timeline, &mut steps);
         let (mut motions, mut bursts) = (Vec::new(), Vec::new());
         for (cause, step) in steps.iter_mut().enumerate() {
-            let shown = timeline.frame_at(step.moment.unwrap_or(step.end).next_down());
+            let shown = timeline.frame_at(step.time().next_down());
             let looked_up = step.lookup.and_then(|at| timeline.lookups[at].image);
             step.image = looked_up.or(shown.map(|frame| frame.image));
             let Some((report, aftermath)) = step.action.and_then(|at| actions.get(at)) else {
@@ -89,6 +89,11 @@ impl Story {
             knows_requests,
             end: timeline.end,
         }
+    }
+
+    /// What tells which run it is a page of.
+    pub fn start(&self) -> Option<(&str, u32)> {
+        Some((self.started_at.as_deref()?, self.page))
     }
 
     /// Whether every index in it points at a step. One that was read from a file may not.

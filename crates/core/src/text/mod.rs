@@ -6,6 +6,7 @@ mod cache;
 mod cause;
 pub mod code;
 mod conditions;
+mod gist;
 mod numbers;
 mod races;
 mod ready;
@@ -17,6 +18,7 @@ mod waits;
 pub use self::{
     cache::tally_change,
     conditions::{Condition, conditions},
+    gist::gist,
     numbers::{
         bytes, bytes_a_second, clock, count, duration, ms, percent, place, seconds, trimmed, whole,
     },

@@ -4,11 +4,11 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::numbers::{area, bytes, count, ms, seconds, whole};
 use crate::{
-    diagnose::Driver,
     races::{
         Certainty, Difference, Explanation, IdleSleep, Late, Load, LoadKind, Race, SlowRequest,
         Step,
     },
+    runs::Trouble,
     step::{StepId, file_and_line},
 };
 
@@ -99,6 +99,12 @@ impl Display for Load {
 }
 
 impl Race {
+    /// What was too short, and the request that it was too short for, else what else was not over.
+    fn brief(&self) -> String {
+        let request = self.request.as_ref().map(|request| request.told(self.passing_runs));
+        format!("{} {}", self.lead_and_upshot().0, request.unwrap_or_else(|| self.outran()))
+    }
+
     /// For one that the run got away with.
     pub fn as_latent(&self) -> String {
         format!("{self} It did no harm in this run.")
@@ -249,6 +255,11 @@ impl Explanation {
         self.cause().is_none() && self.differences.iter().any(rules_out)
     }
 
+    /// For one with no race to blame.
+    fn ruling(&self) -> &'static str {
+        if self.is_not_timing() { "Timing does not explain it." } else { "Its cause is unknown." }
+    }
+
     /// What would settle it.
     fn next_step(&self) -> Option<String> {
         let limit = self.step.limit_ms.filter(|_| self.has_short_limit);
@@ -264,22 +275,42 @@ impl Explanation {
     }
 }
 
+fn hedge(race: &Race) -> &'static str {
+    if race.certainty == Certainty::Clear { "" } else { "Probably a race. " }
+}
+
+/// Short enough for a list of tests.
+impl Display for Trouble {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Self::Failure(failure) => match failure.cause() {
+                Some(race) => write!(f, "{}{}", hedge(race), race.brief()),
+                None => {
+                    let cause = failure.differences.iter().find(|it| it.is_cause());
+                    let cause = cause.map_or(String::new(), |cause| format!(" {cause}"));
+                    write!(f, "{} {}{cause}", failure.headline(), failure.ruling())
+                }
+            },
+            Self::Latent(race) => write!(f, "{} It did no harm.", race.brief()),
+            Self::Wait(id, verdict) => {
+                let how = verdict.meaning().trim_start_matches("It ");
+                write!(f, "The wait after `{}` {how}.", id.short_title())
+            }
+        }
+    }
+}
+
 impl Display for Explanation {
     fn fmt(&self, f: &mut Formatter) -> Result {
         if let Some(race) = self.cause() {
-            let hedge = if race.certainty == Certainty::Clear { "" } else { "Probably a race. " };
-            write!(f, "{hedge}{race}")?;
+            write!(f, "{}{race}", hedge(race))?;
             return if race.reader == self.step {
                 Ok(())
             } else {
                 write!(f, " {}", self.headline())
             };
         }
-        let verdict = match self.is_not_timing() {
-            true => "Timing does not explain it.",
-            false => "Its cause is unknown.",
-        };
-        let mut sentences = vec![self.headline(), verdict.into()];
+        let mut sentences = vec![self.headline(), self.ruling().into()];
         sentences.extend(self.differences.iter().map(ToString::to_string));
         if !self.is_not_timing() {
             sentences.extend(
@@ -292,13 +323,13 @@ impl Display for Explanation {
 }
 
 impl IdleSleep {
-    pub fn advice(&self, driver: Driver) -> &'static str {
-        match driver {
+    pub fn advice(&self, is_playwright: bool) -> &'static str {
+        match is_playwright {
             _ if self.precedes_retry => {
                 "The next step waits by itself, so delete it, unless that step must see that nothing happens."
             }
-            Driver::Playwright => "Put an assertion on what it waits for in its place.",
-            Driver::TestDriver { .. } => "Put a `find` of what it waits for in its place.",
+            true => "Put an assertion on what it waits for in its place.",
+            false => "Put a `find` of what it waits for in its place.",
         }
     }
 }

@@ -49,6 +49,7 @@ impl Display for Summary {
             Timing::Before { ms, is_exact } => {
                 format!("{ended} {} before the screen was ready.", by(ms, is_exact))
             }
+            Timing::After { ms: ..1.0, .. } => format!("{ended} at {at}, with the screen ready."),
             Timing::After { ms, is_exact } => {
                 format!("{ended} {} after the screen was ready.", by(ms, is_exact))
             }

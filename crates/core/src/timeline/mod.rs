@@ -9,6 +9,7 @@ mod request;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(crate) use self::request::is_error;
 pub use self::{
     call::{Call, CallKind},
     request::{Request, RequestFailure},
@@ -118,6 +119,18 @@ pub struct Action {
     pub polls: Vec<Poll>,
     /// The `redraw:*` events that the SDK emitted from this action until the next.
     pub events: Vec<SdkEvent>,
+}
+
+impl Action {
+    pub fn input_time(&self) -> f64 {
+        self.input_at.map_or(self.t, |input| input.min(self.t))
+    }
+
+    /// The last that is on record of its wait.
+    pub fn waited_until(&self) -> Option<f64> {
+        let reports = self.events.iter().filter(|it| it.event != "redraw:start").map(|it| it.t);
+        self.polls.iter().map(|poll| poll.t).chain(reports).reduce(f64::max)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -38,9 +38,22 @@ pub enum RequestFailure {
 }
 
 impl Request {
+    pub fn path(&self) -> &str {
+        let address = self.url.split_once("://").map_or(&*self.url, |(_, rest)| rest);
+        address.find('/').map_or("/", |slash| &address[slash..])
+    }
+
+    pub fn is_error(&self) -> bool {
+        is_error(self.failure, self.status)
+    }
+
     /// The same request on another clock.
     pub fn retimed(self, time: impl Fn(f64) -> f64) -> Self {
         let (answered_at, end) = (self.answered_at.map(&time), self.end.map(&time));
         Self { t: time(self.t), answered_at, end, ..self }
     }
+}
+
+pub(crate) fn is_error(failure: Option<RequestFailure>, status: Option<u16>) -> bool {
+    failure == Some(RequestFailure::Failed) || status.is_some_and(|status| status >= 400)
 }

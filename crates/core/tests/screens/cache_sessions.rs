@@ -5,7 +5,8 @@ use std::{cell::Cell, rc::Rc};
 use serde_json::{Value, json};
 use stillframe_core::{
     cache::{
-        LookupReport, Matcher, MissKind, Screens, Settings, Tally, Thresholds, cache_key, suggest,
+        Chosen, LookupReport, Matcher, MissKind, Screens, Settings, Tally, Thresholds, cache_key,
+        suggest,
     },
     frames::Paused,
     geometry::{Rect, Size},
@@ -225,4 +226,18 @@ fn a_lookup_in_a_gap_is_not_judged_by_the_frame_before_it() {
     assert!(match_last(&[&old, &new])[0].verdict.hit);
     new.gaps = vec![500.0];
     assert_eq!(match_last(&[&old, &new])[0].verdict.miss.unwrap().kind, MissKind::Unknown);
+}
+
+#[test]
+fn a_chosen_threshold_goes_to_each_call_that_would_override_the_client() {
+    let own = json!({"cache": {"thresholds": {"screen": 0.2}}});
+    let lookups = vec![find("save", ORIGINAL), Lookup { options: own, ..find("delete", ORIGINAL) }];
+    let reports = match_one_of(&[&run(lookups)], 0);
+    let advice = Chosen { screen: Some(0.01), element: None }.advice(&reports);
+    let wanted = Thresholds { screen: 0.01, element: 0.8 };
+    assert_eq!(advice.client.unwrap().find, wanted);
+    let calls = Vec::from_iter(advice.calls.iter().map(|it| (&*it.description, it.thresholds)));
+    assert_eq!(calls, [("delete", wanted)]);
+    assert_eq!(Chosen { screen: Some(0.01), element: None }.advice(&reports[1..]).client, None);
+    assert_eq!(Chosen { screen: None, element: Some(0.9) }.advice(&reports).calls, []);
 }

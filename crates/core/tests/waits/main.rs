@@ -8,6 +8,7 @@ mod evidence;
 mod export;
 mod flakes;
 mod learned;
+mod overview;
 mod races;
 mod recorded;
 mod requests;

@@ -10,9 +10,9 @@ use stillframe_core::{
     measure::Counters,
     options::ActionOptions,
     rule::{Ending, Next, PAUSE_BEFORE_MS, Plan, Status, Waiter},
-    settings::Settings,
+    settings::{Rule, Settings},
     text::conditions,
-    timeline::{Failure, Poll, SdkEvent},
+    timeline::{Action, Failure, Poll, SdkEvent},
 };
 
 use crate::drawing::*;
@@ -283,4 +283,47 @@ fn a_waiter_learns_a_video_from_screenshots_that_are_slow_to_come() {
         next = waiter.observe(t, look(t), None);
     }
     assert!(t - started < 3000.0, "{}", t - started);
+}
+
+#[test]
+fn a_wait_that_the_next_input_interrupted_is_a_what_if() {
+    let mut film = record(Film::of(loading(1800.0)), &Settings::default());
+    let actions = &mut film.timeline.actions;
+    actions[0].events.clear();
+    actions[0].polls.truncate(1);
+    actions.push(Action { t: ACTION_AT + 300.0, command: "click".into(), ..Action::default() });
+    assert_eq!(
+        film.reports(&Settings::default())[0].recorded.as_ref().unwrap().basis,
+        Basis::Simulated
+    );
+}
+
+#[test]
+fn the_recorded_settings_replay_each_step_by_its_own_rule() {
+    let mut film = Film::of(loading(1800.0));
+    let by_sdk = film.timeline.actions[0].clone();
+    let settled = |label: &str, t, quiet_ms: u32| Action {
+        t,
+        label: Some(label.into()),
+        options: ActionOptions::parse(&json!({ "settle": { "steady": { "quietMs": quiet_ms } } })),
+        ..by_sdk.clone()
+    };
+    film.timeline.actions.extend([settled("b", 5000.0, 800), settled("c", 7000.0, 900)]);
+    let mut settings = Settings::as_recorded(&film.timeline);
+    let rules = |settings: &Settings| {
+        Vec::from_iter(film.reports(settings).iter().map(|it| it.what_if.rule().unwrap()))
+    };
+    assert_eq!(rules(&settings), [Rule::TestDriver, Rule::Steady, Rule::Steady]);
+    assert_eq!((settings.steady.quiet_ms, settings.steps[1].quiet_ms), (800.0, Some(900.0)));
+    settings.set_rule(Rule::Steady);
+    assert_eq!((rules(&settings), settings.steps.len()), (vec![Rule::Steady; 3], 1));
+}
+
+#[test]
+fn the_cause_of_a_delayed_what_if_is_on_its_own_clock() {
+    let report =
+        Film::of(loading(1800.0)).report(&Settings { delay_ms: 1200.0, ..Settings::default() });
+    assert_eq!(report.delay(&report.what_if).elapsed(report.ready.earliest), 3000.0);
+    let cause = report.what_if.cause.unwrap().to_string();
+    assert!(cause.contains("3,000 ms"), "{cause}");
 }

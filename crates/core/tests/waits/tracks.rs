@@ -92,3 +92,12 @@ fn pushed_traffic_is_not_spread_over_the_silence_before_it() {
     let points = traffic_track(&Timeline { network, ..Timeline::default() }, &Settings::default());
     assert_eq!((points[1].from, points[1].tx), (1950.0, Some(10_000.0)));
 }
+
+#[test]
+fn a_request_that_ends_as_its_last_bytes_come_is_no_longer_in_flight() {
+    let sample =
+        |t, rx, pending| NetworkSample { t, rx, tx: None, pending: Some(pending), newest: None };
+    let network = vec![sample(0.0, 0.0, 1), sample(900.0, 70.0, 1), sample(900.0, 80.0, 0)];
+    let points = traffic_track(&Timeline { network, ..Timeline::default() }, &Settings::default());
+    assert_eq!(Vec::from_iter(points.iter().map(|it| it.pending)), [Some(1), Some(0)]);
+}

@@ -6,9 +6,9 @@ use stillframe_messages::{InputFile, Key, Place};
 use stillframe_session::RecordingPath;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, Response, Url};
+use web_sys::{Blob, History, Response, Storage, Url};
 
-use super::window;
+use super::{storage, window};
 
 const TOKEN: &str = "stillframe-token";
 const SANDBOX_RECORDING: &str = "stillframe-sandbox-recording";
@@ -45,9 +45,10 @@ pub fn page_address() -> Url {
     Url::new(&window().location().href().unwrap_or_default()).expect("a page's own address parses")
 }
 
-/// Moves the token from the address to this tab's storage, so that a shared link never holds it.
+/// Moves the token from the address to the browser's storage. So a shared link never holds it, and
+/// works in another tab all the same.
 pub fn take_token() -> Option<String> {
-    let (address, storage) = (page_address(), window().session_storage().ok().flatten());
+    let (address, storage) = (page_address(), storage());
     let Some(token) = address.search_params().get("token") else {
         return storage?.get_item(TOKEN).ok()?;
     };
@@ -79,6 +80,12 @@ pub fn replace_address(address: &Url) {
         .ok();
 }
 
+pub fn push_address(address: &Url) {
+    let push =
+        |history: History| history.push_state_with_url(&JsValue::NULL, "", Some(&address.href()));
+    window().history().and_then(push).ok();
+}
+
 async fn fetch<T: JsCast>(
     address: &str,
     body: fn(&Response) -> Result<Promise, JsValue>,
@@ -101,7 +108,12 @@ pub async fn ask_program(token: &str) -> Result<Program, String> {
         .map(|url| url.href())
         .unwrap_or_default();
     let query = format!("?token={}", encode_uri_component(token));
-    let launch = fetch(&format!("{base}launch{query}"), Response::json).await?;
+    let launch = fetch(&format!("{base}launch{query}"), Response::json).await;
+    // It died with its program, unless another tab has brought a new one since.
+    let is_dead =
+        |storage: &Storage| launch.is_err() && storage.get_item(TOKEN) == Ok(Some(token.into()));
+    storage().filter(is_dead).map(|storage| storage.remove_item(TOKEN));
+    let launch = launch?;
     let launch: Launch =
         serde_wasm_bindgen::from_value(launch).map_err(|error| error.to_string())?;
     let mut files = Vec::new();

@@ -3,11 +3,14 @@
 pub mod drop;
 pub mod launch;
 pub mod picture;
+pub mod tabs;
 pub mod worker;
 
 use gloo_timers::callback::Timeout;
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
-use web_sys::{Blob, Document, DomRect, HtmlAnchorElement, MouseEvent, Url, Window};
+use web_sys::{
+    Blob, Document, DomRect, Element, HtmlAnchorElement, MouseEvent, Storage, Url, Window,
+};
 
 pub fn window() -> Window {
     web_sys::window().unwrap_throw()
@@ -17,14 +20,22 @@ pub fn document() -> Document {
     window().document().unwrap_throw()
 }
 
+/// What all tabs of this host and port share.
+pub fn storage() -> Option<Storage> {
+    window().local_storage().ok()?
+}
+
+/// The element that matches `selector` at or around an event's target.
+pub fn around(event: &web_sys::Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
 pub fn element<T: JsCast>(id: &str) -> Option<T> {
     document().get_element_by_id(id).map(JsCast::unchecked_into)
 }
 
-/// The box of the element that matches `selector` at or around an event's target.
 pub fn box_around(event: &web_sys::Event, selector: &str) -> Option<DomRect> {
-    let target: web_sys::Element = event.target()?.dyn_into().ok()?;
-    Some(target.closest(selector).ok()??.get_bounding_client_rect())
+    Some(around(event, selector)?.get_bounding_client_rect())
 }
 
 /// Where the pointer is, as fractions of a box.

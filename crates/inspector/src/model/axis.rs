@@ -10,6 +10,9 @@ pub struct Axis {
 const SHORTEST_MS: f64 = 20.0;
 
 impl Axis {
+    /// All of a recording, once it is [`Self::within`] one.
+    pub const ALL: Self = Self { from: 0.0, to: f64::MAX };
+
     pub fn span(self) -> f64 {
         self.to - self.from
     }

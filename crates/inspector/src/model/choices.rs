@@ -1,10 +1,8 @@
 //! What the user has chosen to look at.
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Selection {
-    Step(usize),
-    Lookup(usize),
-}
+pub use stillframe_core::races::Listed as Selection;
+
+pub const SPEEDS: [f64; 5] = [0.25, 0.5, 1.0, 2.0, 4.0];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Panel {
@@ -17,6 +15,11 @@ pub enum Panel {
 impl Panel {
     pub const NAMED: [(Self, &str); 4] =
         [(Self::Why, "Why"), (Self::Tune, "Tune"), (Self::Cache, "Cache"), (Self::Runs, "Runs")];
+
+    /// The one that explains a selection.
+    pub fn of(selection: Option<Selection>) -> Self {
+        if let Some(Selection::Lookup(_)) = selection { Self::Cache } else { Self::Why }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +40,6 @@ pub enum Motion {
     Playing(Option<f64>),
     /// It keeps to the end of a growing recording.
     Following,
-    /// It keeps to the end of the selected step's wait, wherever tuning moves that.
-    AtWaitEnd,
+    /// It keeps to the selected poll, or the end of the selected wait, wherever tuning moves that.
+    AtSelection,
 }

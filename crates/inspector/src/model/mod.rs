@@ -3,17 +3,21 @@
 //! [`Model`] is made of the parts here, which do not know it. What changes it is in [`actions`].
 
 mod actions;
+mod address;
 pub mod axis;
 pub mod cache;
 mod choices;
+mod place;
 pub mod session;
 mod sources;
 pub mod stage;
 mod state;
-pub mod tuning;
+pub mod suite;
+mod undo;
 
 pub use self::{
-    actions::{SPEEDS, Unit},
-    choices::{Dialog, Motion, Panel, Selection},
+    actions::{Hover, Unit},
+    choices::{Dialog, Motion, Panel, SPEEDS, Selection},
+    place::Trial,
     state::Model,
 };

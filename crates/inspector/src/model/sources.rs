@@ -1,6 +1,6 @@
 //! The worker, and what it has been told to open.
 
-use stillframe_messages::{Event, Request, Target};
+use stillframe_messages::{Event, InputFile, Request, Target};
 
 use crate::browser::{launch::take_token, worker::Worker};
 
@@ -9,8 +9,12 @@ pub struct Sources {
     pub(super) receive: fn(Event),
     /// The last address connected to. Its secret is nowhere but here and in the worker.
     pub target: Target,
-    /// The target is the sandbox of the program that serves this page, and not one that the user chose.
-    pub(super) is_own_sandbox: bool,
+    /// The address of the sandbox of the program that serves this page.
+    pub own_sandbox: Option<String>,
+    /// The user asked for the screen that is connecting.
+    pub(super) awaits_screen: bool,
+    /// The user chose the live screen, or has acted on it.
+    pub(super) is_screen_in_use: bool,
     /// Files and addresses that are being opened.
     pub opening: usize,
     pub is_launched: bool,
@@ -19,8 +23,6 @@ pub struct Sources {
     pub(super) history: Vec<Request>,
     /// How many of the answers to come are to that.
     pub(super) replays: usize,
-    /// The first tracks of the session on show are about to come.
-    pub(super) is_arriving: bool,
     pub(super) crashes: Vec<f64>,
 }
 
@@ -31,20 +33,33 @@ impl Sources {
         Self {
             worker,
             receive,
-            is_own_sandbox: false,
+            own_sandbox: None,
+            awaits_screen: false,
+            is_screen_in_use: false,
             target: Target::default(),
             opening: 0,
             is_launched: false,
             token: take_token(),
             history: Vec::new(),
             replays: 0,
-            is_arriving: false,
             crashes: Vec::new(),
         }
     }
 
     pub fn send(&mut self, request: Request) {
         self.worker.send(request);
+    }
+
+    pub(super) fn is_on_own_sandbox(&self) -> bool {
+        self.own_sandbox.as_ref() == Some(&self.target.address)
+    }
+
+    /// The files of each request to open some.
+    pub(super) fn opened(&self) -> impl Iterator<Item = &Vec<InputFile>> {
+        self.history.iter().filter_map(|request| match request {
+            Request::Open(files) => Some(files),
+            _ => None,
+        })
     }
 
     pub(super) fn send_and_remember(&mut self, request: Request) {

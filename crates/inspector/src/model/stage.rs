@@ -6,25 +6,27 @@ use stillframe_messages::{Bitmap, Input, Painted, Scene, SceneFacts};
 
 use crate::browser::picture::{Picture, place};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum View {
-    #[default]
     Frame,
     Diff,
     Slider,
     SideBySide,
     Motion,
     Scores,
+    /// The compared run beside this one.
+    Runs,
 }
 
 impl View {
-    pub const NAMED: [(Self, &str); 6] = [
+    pub const NAMED: [(Self, &str); 7] = [
         (Self::Frame, "Frame"),
         (Self::Diff, "Diff"),
         (Self::Slider, "Slider"),
         (Self::SideBySide, "Side by side"),
         (Self::Motion, "Motion"),
         (Self::Scores, "Scores"),
+        (Self::Runs, "Both runs"),
     ];
 
     pub fn compares(self) -> bool {
@@ -33,9 +35,8 @@ impl View {
 }
 
 /// What the frame at the playhead is compared with.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Against {
-    #[default]
     Previous,
     Before,
     Ready,
@@ -64,19 +65,21 @@ pub struct Camera {
     pub centre: (f64, f64),
 }
 
+impl Camera {
+    pub const SCALES: (f64, f64) = (1.0 / 16.0, 64.0);
+
+    pub fn allows(scale: f64) -> bool {
+        (Self::SCALES.0..=Self::SCALES.1).contains(&scale)
+    }
+}
+
 #[derive(Default)]
 pub struct Stage {
-    pub view: View,
-    pub against: Against,
-    pub shrunk: bool,
-    /// `None` fits the screen to the stage.
-    pub camera: Option<Camera>,
-    /// How far the slider's divider is from the middle, as a fraction of the width.
-    pub divider_offset: f64,
     /// Of the fitted screen, in device pixels.
     pub fitted_width: u32,
     pub tool: Option<Tool>,
     pub sketch: Option<Rect>,
+    pub is_sketch_on_earlier: bool,
     pub gathering: Option<(Input, Timeout)>,
 
     /// What the pictures show, which may trail what was asked for.

@@ -1,22 +1,27 @@
 //! The one state of the page.
 
+use gloo_timers::callback::Timeout;
+use stillframe_core::{cache::Chosen, settings::Settings};
 use stillframe_messages::{
     Connection, ConnectionState, Event, Focus, Job, Key, Listing, Notice, Progress, Severity,
 };
 
 use super::{
-    axis::Axis,
+    Hover,
     cache::CacheLab,
-    choices::{Dialog, Motion, Panel, Selection},
+    choices::{Dialog, Motion, Selection},
+    place::Place,
     session::ShownSession,
     sources::Sources,
     stage::Stage,
-    tuning::Tuning,
+    suite::Suite,
+    undo::Undo,
 };
 
 pub struct Model {
     pub sources: Sources,
     pub library: Vec<Listing>,
+    pub suite: Suite,
     pub connection: Connection,
     pub progress: Option<Progress>,
     pub is_analysis_stopped: bool,
@@ -25,38 +30,44 @@ pub struct Model {
     pub is_drop_hovering: bool,
     pub is_dragging: bool,
 
+    pub place: Place,
+    /// That of the place's run.
     pub recording: Option<ShownSession>,
-    pub selection: Option<Selection>,
-    pub poll: Option<usize>,
     /// Until the user chooses, the worker may move the selection to the guilty step.
     pub has_chosen: bool,
-    pub playhead: f64,
-    pub motion: Motion,
-    pub speed: f64,
-    /// `None` shows the whole recording.
-    pub zoom: Option<Axis>,
-    pub range: Option<(f64, f64)>,
-    /// A fraction of the tracks' width.
-    pub hover: Option<f64>,
-    /// In CSS pixels, once the user has dragged it.
-    pub timeline_height: Option<f64>,
-    pub list_scroll: f64,
+    pub hover: Option<Hover>,
     pub reveals_selection: bool,
     pub reveals_code: bool,
 
-    pub panel: Panel,
     pub stage: Stage,
-    pub tuning: Tuning,
     pub cache: CacheLab,
-    /// Asked for in the Tune panel or the Runs panel.
+    /// Auto-tune, while it is running.
     pub job: Option<Job>,
-    pub(super) jobs_asked: u32,
     pub copied: Option<String>,
 
-    /// The session that the address names, until it has opened.
-    pub(super) awaited: Option<Key>,
-    pub(super) awaited_page: Option<usize>,
+    pub(super) settings_undo: Undo<Option<Settings>>,
+    pub(super) thresholds_undo: Undo<Chosen>,
+    /// The place of the last change, which is where Back leads if the next one goes away.
+    pub(super) last_place: Place,
+    pub(super) awaited: Option<Awaited>,
+    /// The place came from outside, and may name what its run lacks.
+    pub(super) is_place_unchecked: bool,
+    /// Goes up whenever the page starts with nothing of a session.
+    pub visits: u32,
+    pub(super) jobs_asked: u32,
     pub(super) sent_focus: Focus,
+}
+
+/// A place whose run is not open yet, or that names none.
+#[derive(Default)]
+pub(super) struct Awaited {
+    pub place: Place,
+    /// What to show if its run does not come.
+    pub instead: Option<Place>,
+    /// It runs out when no other tab and no test has brought the run.
+    pub patience: Option<Timeout>,
+    /// The user has been told, and may still open the run.
+    pub is_overdue: bool,
 }
 
 impl Model {
@@ -65,6 +76,7 @@ impl Model {
         Self {
             sources: Sources::new(receive),
             library: Vec::new(),
+            suite: Suite::default(),
             connection: Connection::default(),
             progress: None,
             is_analysis_stopped: false,
@@ -72,39 +84,46 @@ impl Model {
             dialog: None,
             is_drop_hovering: false,
             is_dragging: false,
+            place: Place::default(),
             recording: None,
-            selection: None,
-            poll: None,
             has_chosen: false,
-            playhead: 0.0,
-            motion: Motion::Still,
-            speed: 1.0,
-            zoom: None,
-            range: None,
             hover: None,
-            timeline_height: None,
-            list_scroll: 0.0,
             reveals_selection: false,
             reveals_code: false,
-            panel: Panel::Why,
             stage: Stage::default(),
-            tuning: Tuning::default(),
             cache: CacheLab::default(),
             job: None,
-            jobs_asked: 0,
             copied: None,
+            settings_undo: Undo::default(),
+            thresholds_undo: Undo::default(),
+            last_place: Place::default(),
             awaited: None,
-            awaited_page: None,
+            is_place_unchecked: false,
+            visits: 0,
+            jobs_asked: 0,
             sent_focus: Focus::default(),
         }
     }
 
     pub fn key(&self) -> Option<&Key> {
-        self.recording.as_ref().map(|recording| &recording.key)
+        self.place.run.as_ref()
     }
 
     pub fn listing(&self) -> Option<&Listing> {
-        self.library.iter().find(|listing| Some(&listing.key) == self.key())
+        self.listing_of(self.key()?)
+    }
+
+    pub fn listing_of(&self, key: &Key) -> Option<&Listing> {
+        self.library.iter().find(|listing| listing.key == *key)
+    }
+
+    /// Whether something is on its way to being shown.
+    pub fn is_opening(&self) -> bool {
+        let is_looking = self.awaited.as_ref().is_some_and(|it| it.patience.is_some());
+        !self.sources.is_launched
+            || self.sources.opening > 0
+            || self.recording.is_some()
+            || is_looking
     }
 
     /// Whether a reload would lose frames or steps.
@@ -113,13 +132,13 @@ impl Model {
     }
 
     pub fn step(&self) -> Option<usize> {
-        match self.selection? {
+        match self.place.selection? {
             Selection::Step(step) => Some(step),
-            Selection::Lookup(_) => None,
+            _ => None,
         }
     }
 
-    fn is_connected(&self) -> bool {
+    pub(super) fn is_connected(&self) -> bool {
         self.connection.state == ConnectionState::Live
             && self.connection.session.as_ref() == self.key()
     }
@@ -130,7 +149,7 @@ impl Model {
 
     /// Whether the stage is the live screen of a sandbox.
     pub fn is_in_control(&self) -> bool {
-        self.is_connected() && self.connection.takes_input && self.motion == Motion::Following
+        self.is_connected() && self.connection.takes_input && self.place.motion == Motion::Following
     }
 
     /// Whether this step's wait is still running on the live screen.
@@ -140,11 +159,6 @@ impl Model {
             .as_ref()
             .is_some_and(|recording| step + 1 == recording.outline.steps.len());
         is_last && self.is_connected() && self.connection.is_waiting
-    }
-
-    pub fn ask(&mut self, job: Option<Job>) {
-        (self.job, self.is_analysis_stopped) = (job, false);
-        self.jobs_asked += 1;
     }
 
     pub fn notify(&mut self, severity: Severity, message: impl Into<String>) {

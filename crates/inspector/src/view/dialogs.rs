@@ -127,11 +127,18 @@ fn open() -> Html {
 
 fn connect(model: &Model) -> Html {
     let failure = model.notices.last().filter(|notice| notice.severity == Severity::Error);
+    let own = model.sources.own_sandbox.clone().map(|address| {
+        let connect = act(move |model| {
+            model.connect(Target { address: address.clone(), ..Target::default() })
+        });
+        html! { <div>{button("", Icon::PLUG, "Use this server's sandbox", connect)}</div> }
+    });
     html! {<>
         {field("address", "Address", "ws://127.0.0.1:7845/api/sandbox?token=…",
-            "A sandbox WebSocket, a noVNC page or a websockify socket. The command “stillframe sandbox” prints one.")}
+            "TestDriver's “Live test execution” link, a noVNC page, or the WebSocket of a sandbox or of websockify.")}
         {field("secret", "API key, token or password", "If it needs one", "It stays in memory, and is sent to that address alone.")}
         {field("sandbox", "Sandbox id or IP", "If the address serves several", "Not needed for VNC.")}
+        {own}
         {failure.map(|failure| html! { <div role="alert">{callout("bad", Icon::ALERT, &failure.message)}</div> })}
     </>}
 }

@@ -1,13 +1,13 @@
 //! The top bar: which session, what is going on, and the ways in and out.
 
-use js_sys::Date;
 use stillframe_core::text::count;
-use stillframe_messages::{ConnectionState, Listing, Request, Task};
+use stillframe_messages::{ConnectionState, Request, Task};
 use yew::{Html, html};
 
 use super::{
     icons::Icon,
-    widgets::{Mark, button, icon_button, select},
+    marks::Mark,
+    widgets::{Click, button, icon_button, select, toggle},
 };
 use crate::{
     model::{Dialog, Model},
@@ -23,36 +23,29 @@ pub fn header(model: &Model) -> Html {
     };
     html! {
         <header class="header">
-            <h1><img src="icon.svg" alt="" width="22" height="22" />{"Stillframe"}</h1>
+            <h1 aria-label="Stillframe"><img src="icon.svg" alt="" width="22" height="22" /><span class="if-wide">{"Stillframe"}</span></h1>
             {session(model)}
-            <div class="row grow" role="status">{connection(model)}</div>
-            <div class="row">{progress(model)}</div>
-            {button("", Icon::FOLDER, "Open", show(Dialog::Open))}
+            <div class="row status" role="status">{connection(model)}{running_test(model)}</div>
+            <div class="row progress">{progress(model)}</div>
+            {tool(Icon::FOLDER, "Open", true, show(Dialog::Open))}
             if model.connection.state == ConnectionState::Off {
-                {button("", Icon::PLUG, "Connect", show(Dialog::Connect))}
+                {tool(Icon::PLUG, "Connect", true, show(Dialog::Connect))}
             } else {
-                {button("", Icon::PLUG, "Disconnect", act(|model| model.sources.send(Request::Disconnect)))}
+                {tool(Icon::PLUG, "Disconnect", true, act(|model| model.sources.send(Request::Disconnect)))}
             }
-            <button class="button" disabled={model.recording.is_none()} onclick={act(Model::save)}
-                title="Download this session as a zip">{Icon::SAVE.html()}{"Save"}</button>
+            {tool(Icon::SAVE, "Save", model.recording.is_some() && !model.place.is_on_suite, act(Model::save))}
             {icon_button(Icon::QUESTION, "Keys", show(Dialog::Keys))}
         </header>
     }
 }
 
-/// Runs of one test share a name, so they are told apart by their start or their file.
-pub fn session_title(model: &Model, listing: &Listing) -> String {
-    let has_namesake =
-        model.library.iter().any(|other| other.name == listing.name && other.key != listing.key);
-    let mut title = listing.name.clone();
-    if has_namesake {
-        let started = listing.started_at.as_deref().map(|time| Date::new(&time.into()));
-        let is_file = listing.key.contains(['.', '/']);
-        let which =
-            started.filter(|_| !is_file).map(|date| date.to_locale_time_string("default").into());
-        title += &format!(" · {}", which.unwrap_or_else(|| listing.key.clone()));
+/// A narrow window shows only its icon.
+fn tool(icon: Icon, label: &'static str, is_enabled: bool, onclick: Click) -> Html {
+    html! {
+        <button class="button" disabled={!is_enabled} title={label} aria-label={label} {onclick}>
+            {icon.html()}<span class="if-wide">{label}</span>
+        </button>
     }
-    title
 }
 
 fn session(model: &Model) -> Html {
@@ -60,34 +53,44 @@ fn session(model: &Model) -> Html {
     else {
         return html! {};
     };
-    let titles = model.library.iter().map(|listing| session_title(model, listing)).collect();
+    let suite = (model.suite.runs() > 1 || model.place.is_on_suite).then(|| {
+        let turn = act(|model| model.place.is_on_suite ^= true);
+        toggle(Some(Icon::GRID), "Suite", "All open runs, by test", model.place.is_on_suite, turn)
+    });
+    if model.place.is_on_suite {
+        return html! { <div class="row sessions">{suite}</div> };
+    }
+    let titles = model.library.iter().map(|listing| model.suite.title(listing)).collect();
     let pages = model.recording.iter().flat_map(|recording| &recording.outline.pages);
     let page_titles =
         pages.clone().map(|page| format!("{} ({})", page.label, count(page.frames, "frame")));
-    let result = model.library[shown].passed.map(|passed| match passed {
-        true => Mark {
-            tone: "good",
-            icon: Icon::CHECK,
-            word: "test passed",
-            meaning: "This run of the test passed",
-        },
-        false => Mark {
-            tone: "bad",
-            icon: Icon::CROSS,
-            word: "test failed",
-            meaning: "This run of the test failed",
-        },
+    let outcome = model.library[shown].passed.map(|passed| Mark {
+        word: if passed { "test passed" } else { "test failed" },
+        ..Mark::of_outcome(passed)
     });
     html! {
-        <div class="row">
+        <div class="row sessions">
+            {suite}
             {select("Session", titles, shown, |model, index| model.show_session(model.library[index].key.clone()))}
             if let Some(page) = pages.clone().position(|page| page.shown) {
                 {select("Page", page_titles.collect(), page, Model::choose_page)}
             }
             {icon_button(Icon::CROSS, "Close this session", act(Model::close))}
-            {result.map(Mark::badge)}
+            <span class="row if-wide">{outcome.map(Mark::badge)}</span>
         </div>
     }
+}
+
+/// The way to a test that is running out of sight.
+fn running_test(model: &Model) -> Option<Html> {
+    let test = model.library.iter().rfind(|it| it.streaming && Some(&it.key) != model.key())?;
+    let key = test.key.clone();
+    Some(button(
+        "small",
+        Icon::FORWARD,
+        "Watch the test",
+        act(move |model| model.show_session(key.clone())),
+    ))
 }
 
 fn connection(model: &Model) -> Html {
@@ -108,7 +111,7 @@ fn connection(model: &Model) -> Html {
         {Mark { tone, icon: Icon::DOT, word, meaning }.badge()}
         <span class="muted clip">{&connection.progress}</span>
         if let Some(key) = elsewhere.filter(|_| connection.state == ConnectionState::Live) {
-            {button("small", Icon::FORWARD, "Show the live screen", act(move |model| model.show_session(key.clone())))}
+            {button("small", Icon::FORWARD, "Live screen", act(move |model| model.show_session(key.clone())))}
         }
     </>}
 }
@@ -128,7 +131,6 @@ fn progress(model: &Model) -> Html {
     let is_opening = progress.task == Task::Opening;
     let label = match progress.task {
         Task::Opening => "Opening".into(),
-
         Task::Analysing if progress.behind > 0.0 => {
             format!("Analysis is {:.0} s behind; nothing is lost", progress.behind / 1000.0)
         }
@@ -140,7 +142,7 @@ fn progress(model: &Model) -> Html {
         false => model.is_analysis_stopped = true,
     });
     html! {<>
-        <span class="muted clip">{&label}</span>
+        <span class="muted clip if-wide">{&label}</span>
         <progress aria-label={label.clone()} value={progress.done.to_string()} />
         {icon_button(Icon::CROSS, "Cancel", cancel)}
     </>}

@@ -31,6 +31,11 @@ impl Icon {
     pub const UNDO: Self = Self("M5.5 3L2.5 6l3 3M2.5 6H10a3.5 3.5 0 010 7H7");
     pub const BOX: Self =
         Self("M2.5 5V2.5H5M7.5 2.5h1M11 2.5h2.5V5M2.5 7.5v1M2.5 11v2.5H5M11.5 9v5M9 11.5h5");
+    pub const EYE: Self = Self(
+        "M1.5 8C3 5.3 5.2 4 8 4s5 1.3 6.5 4C13 10.7 10.8 12 8 12s-5-1.3-6.5-4zM8 7a1 1 0 100 2 1 1 0 000-2z",
+    );
+    pub const GRID: Self = Self("M2.5 2.5h11v11h-11zM2.5 8h11M8 2.5v11");
+    pub const PAIR: Self = Self("M1.5 4h5.5v8H1.5zM9 4h5.5v8H9z");
     pub const POINTER: Self = Self("M3.5 2.5l9 4.8-4 1.2-1.7 4.5z");
 
     pub fn html(self) -> Html {

@@ -1,13 +1,15 @@
 //! The keyboard. One table both binds the keys and lists them.
 
-use stillframe_messages::Edit;
+use std::cell::RefCell;
+
 use wasm_bindgen::JsCast;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
 use yew::{Html, html};
 
 use crate::{
+    browser::around,
     model::{Dialog, Model, Panel, Unit, stage::View},
-    store::update,
+    store::{update, with_model},
 };
 
 /// The keys as they are shown, and what they do; the action gets the index of the one pressed.
@@ -24,28 +26,32 @@ const BINDINGS: &[Binding] = &[
     }),
     (&["[", "]"], "Play slower or faster", |model, key| model.change_speed(key as isize * 2 - 1)),
     (&["W", "S"], "Zoom the timeline in or out", |model, key| {
-        model.zoom_by([1.5, 1.0 / 1.5][key], model.playhead)
+        model.zoom_by([1.5, 1.0 / 1.5][key], model.place.playhead)
     }),
     (&["A", "D"], "Pan the timeline", |model, key| {
         model.pan_to(model.axis().shifted(model.axis().span() * [-0.15, 0.15][key]));
     }),
     (&["F"], "Fit the timeline and the screen", |model, _| {
-        (model.zoom, model.stage.camera) = (None, None)
+        model.show_all();
+        model.place.camera = None;
     }),
     (&["1", "2", "3", "4", "5"], "Frame, Diff, Slider, Side by side, Motion", |model, key| {
-        model.stage.view = View::NAMED[key].0;
+        model.place.view = View::NAMED[key].0;
     }),
     (&["Y", "T", "C", "R"], "Why, Tune, Cache, Runs", |model, key| {
-        model.panel = Panel::NAMED[key].0
+        model.place.panel = Panel::NAMED[key].0
     }),
-    (&["M"], "Mark an action at the playhead", |model, _| {
-        model.edit(Edit::AddSteps(vec![model.playhead]))
-    }),
-    (&["Ctrl Z", "Ctrl Shift Z"], "Undo or redo a setting", |model, key| {
-        if key == 0 { model.tuning.undo() } else { model.tuning.redo() }
-    }),
+    (&["M"], "Mark an action at the playhead", |model, _| model.mark_step(None)),
+    (
+        &["Ctrl Z", "Ctrl Shift Z"],
+        "Undo or redo a setting, or in Cache a threshold",
+        |model, key| model.undo(key == 1),
+    ),
     (&["Escape"], "Leave the poll, the range or the drawing tool", |model, _| {
-        (model.poll, model.range, model.stage.tool) = (None, None, None);
+        if model.place.poll.is_some() {
+            model.seek(model.place.playhead);
+        }
+        (model.place.range, model.stage.tool) = (None, None);
         model.notices.clear();
     }),
     (&["?"], "This list", |model, _| model.dialog = Some(Dialog::Keys)),
@@ -76,23 +82,43 @@ fn name(event: &KeyboardEvent) -> String {
     }
 }
 
+const CONTROLS: &str = "input, select, button, summary, pre";
+
+thread_local! {
+    /// The control that has the focus only because it was clicked.
+    static CLICKED: RefCell<Option<Element>> = const { RefCell::new(None) };
+}
+
+pub fn note_pointer(event: &Event) {
+    CLICKED.set(around(event, CONTROLS));
+}
+
 pub fn handle(event: &KeyboardEvent) {
     let name = name(event);
-    // A control keeps the keys that work it.
-    let owners = match &*name {
-        "Space" => "dialog, input, select, button, summary",
-        "←" | "→" | "↑" | "↓" | "Home" | "End" => "dialog, input, select, pre",
-        _ => "dialog, select",
+    if name == "Tab" {
+        CLICKED.take();
+    }
+    let control = around(event, CONTROLS);
+    let was_clicked = control.is_some() && CLICKED.with_borrow(|clicked| *clicked == control);
+    // A control that the keyboard went to keeps the keys that work it.
+    let owners = match (&*name, was_clicked) {
+        ("Space", false) => "dialog, [type=checkbox], select, button, summary",
+        ("←" | "→" | "↑" | "↓" | "Home" | "End", false) => {
+            "dialog, [type=range], select, pre"
+        }
+        ("←" | "→" | "↑" | "↓" | "Home" | "End", true) => "dialog, [type=range]",
+        _ => "dialog",
     };
-    let owner = event
-        .target()
-        .and_then(|target| target.dyn_into::<Element>().ok()?.closest(owners).ok()?);
-    if event.default_prevented() || owner.is_some() {
+    let is_on_suite = with_model(|model| model.place.is_on_suite);
+    if event.default_prevented() || around(event, owners).is_some() || is_on_suite && name != "?" {
         return;
     }
     for (keys, _, action) in BINDINGS {
         if let Some(index) = keys.iter().position(|key| *key == name) {
             event.prevent_default();
+            // A button that keeps the focus may still be pressed as the key comes up.
+            let clicked = control.as_ref().filter(|_| was_clicked && name == "Space");
+            clicked.map(|it| it.unchecked_ref::<HtmlElement>().blur());
             update(|model| action(model, index));
         }
     }

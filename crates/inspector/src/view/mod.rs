@@ -4,9 +4,13 @@ mod dialogs;
 mod header;
 mod icons;
 mod keys;
+mod marks;
 mod panels;
+mod roving;
+mod splitter;
 mod stage;
 mod steps;
+mod suite;
 mod timeline;
 mod widgets;
 
@@ -28,7 +32,9 @@ use crate::{
 };
 
 pub fn page(model: &Model) -> Html {
-    let body = match model.recording.as_ref().filter(|recording| recording.is_loaded()) {
+    let recording = model.recording.as_ref().filter(|recording| recording.is_loaded());
+    let body = match recording {
+        _ if model.place.is_on_suite => suite::page(model),
         Some(recording) => html! {<>
             {steps::list(model, recording)}
             {stage::stage(model, recording)}
@@ -37,8 +43,9 @@ pub fn page(model: &Model) -> Html {
         </>},
         None => welcome(model),
     };
+    let tracks = recording.map_or(0.0, |recording| timeline::natural_height(model, recording));
     html! {
-        <div class="app" style={model.timeline_height.map(|height| format!("--timeline:{height}px"))}>
+        <div class="app" style={format!("--tracks:{tracks}px;{}", splitter::sizes())}>
             {header::header(model)}
             {body}
             {notices(model)}
@@ -56,7 +63,7 @@ pub fn page(model: &Model) -> Html {
 fn welcome(model: &Model) -> Html {
     let content = if model.connection.state == ConnectionState::Connecting {
         empty("Connecting…", &model.connection.progress, html! {})
-    } else if !model.sources.is_launched || model.sources.opening > 0 || model.recording.is_some() {
+    } else if model.is_opening() {
         empty("Opening…", "", html! {})
     } else {
         let choices = html! {<>
@@ -106,9 +113,15 @@ pub fn listen() {
         EventListener::new_with_options(&window(), name, options, handle).forget();
     };
     listen("keydown", |event| keys::handle(event.unchecked_ref()));
+    listen("pointerdown", keys::note_pointer);
+    listen("paste", |event| stage::paste(event.unchecked_ref()));
     listen("pointermove", |event| continue_drag(event.unchecked_ref(), false));
-    listen("pointerup", |event| continue_drag(event.unchecked_ref(), true));
-    listen("pointercancel", |event| continue_drag(event.unchecked_ref(), true));
+    for name in ["pointerup", "pointercancel"] {
+        listen(name, |event| {
+            continue_drag(event.unchecked_ref(), true);
+            panels::let_go();
+        });
+    }
     // Yew's own wheel listeners are passive, so they could not keep the page from zooming.
     listen("wheel", |event| {
         stage::wheel(event.unchecked_ref());

@@ -1,13 +1,14 @@
-//! The list of steps and lookups. Only the rows in sight exist.
+//! The list of steps, lookups and calls. Only the rows in sight exist.
 
 use stillframe_core::{diagnose::Verdict, text, text::count};
 use stillframe_messages::{Edit, WaitRow};
 use web_sys::{Element, Event};
-use yew::{Html, TargetCast, html};
+use yew::{Html, html};
 
 use super::{
     icons::Icon,
-    widgets::{Mark, button, empty, icon_button},
+    marks::Mark,
+    widgets::{button, empty, icon_button, step_title},
 };
 use crate::{
     browser::{element, window},
@@ -20,21 +21,21 @@ const ROW_HEIGHT: f64 = 48.0;
 pub fn list(model: &Model, recording: &ShownSession) -> Html {
     let window_height =
         window().screen().ok().and_then(|screen| screen.height().ok()).unwrap_or(0).max(1200);
-    let first = ((model.list_scroll / ROW_HEIGHT) as usize).saturating_sub(4);
+    // The list itself is asked, as a new or a shorter one is not where the last was scrolled to.
+    let scrolled = element::<Element>("step-list").map_or(0, |list| list.scroll_top());
+    let first = ((f64::from(scrolled) / ROW_HEIGHT) as usize).saturating_sub(4);
     let in_sight = recording
         .entries
         .iter()
         .enumerate()
         .skip(first)
         .take(window_height as usize / ROW_HEIGHT as usize + 4);
-    let onscroll = on(|model, event: Event| {
-        model.list_scroll = event.target_unchecked_into::<Element>().scroll_top().into();
-    });
+    let onscroll = on(|_, _: Event| ());
     let findings = recording
         .results
         .iter()
         .flatten()
-        .filter(|it| it.shown.verdict.is_finding() && !model.is_waiting(it.step));
+        .filter(|it| it.shown.is_finding() && !model.is_waiting(it.step));
     let summary = match findings.count() {
         0 => String::new(),
         bad => count(bad, "bad wait"),
@@ -44,7 +45,7 @@ pub fn list(model: &Model, recording: &ShownSession) -> Html {
             <div class="bar">
                 <h2>{"Steps"}</h2>
                 <span class="grow muted clip">{summary}</span>
-                {icon_button(Icon::PLUS, "Mark an action at the playhead (M)", act(|model| model.edit(Edit::AddSteps(vec![model.playhead]))))}
+                {icon_button(Icon::PLUS, "Mark an action at the playhead (M)", act(|model| model.mark_step(None)))}
             </div>
             <div id="step-list" class="step-list" {onscroll}>
                 <ul style={format!("height:{}px", recording.entries.len() as f64 * ROW_HEIGHT)}>
@@ -91,7 +92,25 @@ pub fn figure(wait: &WaitRow) -> String {
 }
 
 fn row(model: &Model, recording: &ShownSession, place: usize, entry: Selection) -> Html {
-    let Some(step) = recording.entry(entry) else { return html! {} };
+    let outline = &recording.outline;
+    let (command, label, t) = match entry {
+        Selection::Step(index) => {
+            (&*outline.steps[index].command, &*outline.steps[index].label, outline.steps[index].t)
+        }
+        Selection::Lookup(index) => (
+            &*outline.lookups[index].command,
+            &*outline.lookups[index].label,
+            outline.lookups[index].t,
+        ),
+        Selection::Call(index) => {
+            let call = &outline.calls[index];
+            // An assertion's long name would leave its locator no room, so it goes below.
+            call.id
+                .label
+                .as_ref()
+                .map_or((&*call.id.command, "", call.start), |label| ("", label, call.start))
+        }
+    };
     let (before, mark, detail) = match entry {
         Selection::Step(index) => match recording.result(index) {
             Some(result) if model.is_waiting(index) => {
@@ -101,13 +120,27 @@ fn row(model: &Model, recording: &ShownSession, place: usize, entry: Selection) 
             Some(result) => {
                 let what_if = if result.shown.is_what_if { " · what-if" } else { "" };
                 let before = result.before.as_ref().map(|before| Mark::of_wait(before.verdict));
-                (before, Mark::of_wait(result.shown.verdict), figure(&result.shown) + what_if)
+                (
+                    before,
+                    Mark::of_step(result, &recording.findings),
+                    figure(&result.shown) + what_if,
+                )
             }
             None => (None, Mark::PENDING, String::new()),
         },
+        Selection::Call(index) => {
+            let call = &outline.calls[index];
+            let name =
+                if command.is_empty() { format!("{} · ", call.id.command) } else { String::new() };
+            (
+                None,
+                Mark::of_call(call, &recording.findings),
+                name + &text::duration(call.end - call.start),
+            )
+        }
         Selection::Lookup(index) => {
             recording.lookups.get(index).map_or((None, Mark::PENDING, String::new()), |lookup| {
-                let verdict = model.cache.verdict(lookup);
+                let verdict = model.lookup_verdict(lookup);
                 let detail = match (&verdict.place, &lookup.measurement) {
                     (Some(place), _) => format!("score {:.2}", place.score),
                     (_, Some(measured)) => {
@@ -121,10 +154,10 @@ fn row(model: &Model, recording: &ShownSession, place: usize, entry: Selection) 
     };
     html! {
         <li key={place} style={format!("top:{}px;height:{ROW_HEIGHT}px", place as f64 * ROW_HEIGHT)}>
-            <button class="step" aria-current={(model.selection == Some(entry)).to_string()} onclick={act(move |model| model.choose(entry))}>
+            <button class="step" aria-current={(model.place.selection == Some(entry)).to_string()} onclick={act(move |model| model.choose(entry))}>
                 <span class="row">
-                    <span class="grow clip" title={step.label.clone()}><span class="muted">{&step.command}</span>{" "}<b>{&step.label}</b></span>
-                    <small>{text::clock(step.t, 0)}</small>
+                    {step_title(command, label)}
+                    <small>{text::clock(t, 0)}</small>
                 </span>
                 <span class="row">
                     if let Some(before) = before.filter(|before| *before != mark) {
@@ -145,9 +178,12 @@ pub fn reveal_selection(model: &mut Model) {
         return;
     };
     let entries = model.recording.iter().flat_map(|recording| &recording.entries);
-    if let Some(place) = entries.into_iter().position(|&entry| Some(entry) == model.selection) {
+    if let Some(place) = entries.into_iter().position(|&entry| Some(entry) == model.place.selection)
+    {
         let top = (place as f64 * ROW_HEIGHT) as i32;
         let least = top + ROW_HEIGHT as i32 - list.client_height();
-        list.set_scroll_top(list.scroll_top().max(least).min(top));
+        if !(least..=top).contains(&list.scroll_top()) {
+            list.set_scroll_top(top.midpoint(least));
+        }
     }
 }

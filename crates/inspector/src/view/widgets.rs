@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use stillframe_core::{cache, diagnose::Verdict};
 use web_sys::{Event, HtmlInputElement, HtmlSelectElement, InputEvent, MouseEvent};
 use yew::{Callback, Html, TargetCast, classes, html};
 
@@ -14,56 +13,6 @@ use crate::{
 };
 
 pub type Click = Callback<MouseEvent>;
-
-/// A state, told by its word and its icon as well as its colour.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Mark {
-    pub tone: &'static str,
-    pub icon: Icon,
-    pub word: &'static str,
-    pub meaning: &'static str,
-}
-
-impl Mark {
-    pub const PENDING: Self =
-        Self { tone: "neutral", icon: Icon::DASH, word: "…", meaning: "Not analysed yet" };
-    pub const WAITING: Self =
-        Self { tone: "info", icon: Icon::DOT, word: "waiting", meaning: "The wait is running" };
-
-    pub fn of_wait(verdict: Verdict) -> Self {
-        let (tone, icon) = match verdict {
-            Verdict::Ok => ("good", Icon::CHECK),
-            Verdict::Early => ("bad", Icon::ALERT),
-            Verdict::Slow => ("warn", Icon::CLOCK),
-            Verdict::Unknown => ("neutral", Icon::QUESTION),
-            _ => ("stuck", Icon::HOURGLASS),
-        };
-        Self { tone, icon, word: verdict.name(), meaning: verdict.meaning() }
-    }
-
-    pub fn of_lookup(verdict: &cache::Verdict) -> Self {
-        let (tone, icon, word, meaning) = match verdict.miss.as_ref().map(|miss| miss.kind) {
-            _ if verdict.is_risky() => {
-                ("bad", Icon::ALERT, "risky hit", "The cache answered, and may be wrong")
-            }
-            None => ("good", Icon::CHECK, "hit", "The cache answered"),
-            Some(cache::MissKind::Unknown) => {
-                ("neutral", Icon::QUESTION, "unknown", "The recording cannot tell")
-            }
-            Some(cache::MissKind::NoEntry) => {
-                ("neutral", Icon::DASH, "no entry", "No open run has cached this")
-            }
-            Some(_) => {
-                ("warn", Icon::CROSS, "miss", "The cache was not used, so the AI had to look")
-            }
-        };
-        Self { tone, icon, word, meaning }
-    }
-
-    pub fn badge(self) -> Html {
-        html! { <span class={classes!("badge", self.tone)} title={self.meaning}>{self.icon.html()}{self.word}</span> }
-    }
-}
 
 pub fn button(class: &'static str, icon: Icon, label: &str, onclick: Click) -> Html {
     html! { <button type="button" class={classes!("button", class)} {onclick}>{icon.html()}{label}</button> }
@@ -157,7 +106,7 @@ impl Slider {
                 <span>{self.label}</span>
                 <span class={if self.is_changed { "changed" } else { "muted" }} aria-hidden="true">{&self.text}</span>
                 <input type="range" {min} {max} step={self.step.to_string()} value={self.value.to_string()}
-                    aria-valuetext={self.text.clone()} {oninput} onchange={on(|model, _| model.tuning.commit())} />
+                    aria-valuetext={self.text.clone()} {oninput} onchange={on(|model, _| model.commit())} />
             </label>
         }
     }
@@ -172,7 +121,7 @@ pub fn note(text: &str) -> Html {
 }
 
 pub fn callout(tone: &'static str, icon: Icon, text: &str) -> Html {
-    html! { <div class={classes!("callout", tone)}>{icon.html()}<p>{text}</p></div> }
+    html! { <div class={classes!("callout", tone)}>{icon.html()}<p>{quoted(text)}</p></div> }
 }
 
 /// Each is a name, what that means, and its value.
@@ -191,6 +140,19 @@ pub fn quoted(text: &str) -> Html {
         }
     };
     html! {<>{for stillframe_core::text::quoting(text).map(part)}</>}
+}
+
+/// A command with the gist of its label. A locator or an address is cut at its start, as its end
+/// says the most.
+pub fn step_title(command: &str, label: &str) -> Html {
+    let gist = stillframe_core::text::gist(label);
+    let keeps_end = gist != label || label.contains("://");
+    html! {
+        <span class="grow step-title" title={label.to_owned()}>
+            <span class="muted" hidden={command.is_empty()}>{command}</span>{" "}
+            <b class={classes!("clip", keeps_end.then_some("keeps-end"))}><bdi>{gist}</bdi></b>
+        </span>
+    }
 }
 
 pub fn empty(title: &str, advice: &str, actions: Html) -> Html {

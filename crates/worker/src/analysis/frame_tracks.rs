@@ -81,14 +81,13 @@ impl FrameTracks {
         if !self.has_unsent || now() < self.due_at {
             return;
         }
-        let outline = outline(open);
+        let (started, outline) = (now(), outline(open));
         if self.sent_outline.as_ref() != Some(&outline) {
             tell(&open.key, Update::Outline(Box::new(outline.clone())));
             self.sent_outline = Some(outline);
         }
-        let started = now();
         tell(&open.key, Update::Tracks(tracks(open.session.timeline(), &self.frames, settings)));
-        // The whole of a long session's tracks is sent again, so that happens less often.
+        // The whole of a long session is sent again, so that happens less often.
         self.due_at = started + ((now() - started) * 60.0).max(SHORTEST_PAUSE_MS);
         self.has_unsent = false;
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use stillframe_core::{
-    cache::{Matcher, Screens, suggest},
+    cache::{LookupReport, Matcher, Screens, suggest},
     frames::{FrameSource, Paused},
     pixels::Image,
     timeline::ImageId,
@@ -31,35 +31,47 @@ pub struct Lookups {
     editions: u32,
     /// The session that was answered, and how much the library then held.
     answered: Option<(Key, usize)>,
-    /// Those of its lookups whose hits may be wrong.
-    pub risky: Vec<usize>,
 }
 
 impl Lookups {
-    pub fn work(&mut self, workspace: &Workspace) -> Result<(), Paused> {
-        let library = &workspace.library;
+    fn reports(&mut self, library: &Library, key: &Key) -> Result<Vec<LookupReport>, Paused> {
         let editions = library.editions();
         if editions != self.editions {
             *self = Self { editions, ..Self::default() };
         }
-        let keys = || library.sessions.iter().map(|open| &open.key);
-        let Some(current) = keys().position(|key| Some(key) == workspace.focus.session.as_ref())
-        else {
-            return Ok(());
-        };
+        let current = library.sessions.iter().position(|open| open.key == *key);
+        let Some(current) = current else { return Ok(Vec::new()) };
         let timelines: Vec<_> =
             library.sessions.iter().map(|open| open.session.timeline()).collect();
-        let held = timelines
-            .iter()
-            .map(|timeline| timeline.lookups.len() + usize::from(timeline.passed.is_some()));
-        let question = (library.sessions[current].key.clone(), held.sum());
-        if self.answered.as_ref() != Some(&question) {
-            let reports = self.matcher.match_session(&timelines, current, &mut &*library)?;
-            self.risky = reports.iter().filter(|it| it.is_risky()).map(|it| it.index).collect();
+        self.matcher.match_session(&timelines, current, &mut &*library)
+    }
+
+    /// Those of a session's lookups whose hits may be wrong.
+    pub fn risky(&mut self, library: &Library, key: &Key) -> Result<Vec<usize>, Paused> {
+        if library.get(key).is_none_or(|open| open.session.timeline().lookups.is_empty()) {
+            return Ok(Vec::new());
+        }
+        let reports = self.reports(library, key)?;
+        Ok(reports.iter().filter(|it| it.is_risky()).map(|it| it.index).collect())
+    }
+
+    pub fn work(&mut self, Workspace { library, focus }: &Workspace) -> Result<(), Paused> {
+        let Some(key) = focus.session.clone() else { return Ok(()) };
+        let timelines = library.sessions.iter().map(|open| open.session.timeline());
+        let held = timelines.map(|it| it.lookups.len() + usize::from(it.passed.is_some()));
+        let question = (key, held.sum());
+        if self.answered.as_ref() != Some(&question) || self.editions != library.editions() {
+            let reports = self.reports(library, &question.0)?;
             let advice = Box::new(suggest(&reports));
-            tell(&question.0, Update::Lookups(reports, keys().cloned().collect(), advice));
+            let keys = library.sessions.iter().map(|open| open.key.clone()).collect();
+            tell(&question.0, Update::Lookups(reports, keys, advice));
             self.answered = Some(question);
         }
         Ok(())
+    }
+
+    /// The inspector keeps nothing of a session that it has left.
+    pub fn forget_answer(&mut self) {
+        self.answered = None;
     }
 }

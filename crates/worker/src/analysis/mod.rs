@@ -11,6 +11,9 @@ mod scene;
 mod session;
 mod step_verdicts;
 mod stories;
+mod suite;
+
+use std::mem::replace;
 
 use gloo_timers::future::TimeoutFuture;
 use stillframe_core::frames::Paused;
@@ -18,6 +21,7 @@ use stillframe_messages::{Event, Listing, Progress};
 
 use self::{
     jobs::Jobs, lookups::Lookups, scene::Painter, session::SessionAnalysis, stories::Stories,
+    suite::Suite,
 };
 use crate::{
     browser::{now, post, timing::race, yield_to_browser},
@@ -31,9 +35,11 @@ const PROGRESS_MS: f64 = 100.0;
 #[derive(Default)]
 struct Analysis {
     listed: Vec<Listing>,
+    visit: u32,
     session: Option<SessionAnalysis>,
     lookups: Lookups,
     stories: Stories,
+    suite: Suite,
     jobs: Jobs,
     painter: Painter,
     progress: Option<Progress>,
@@ -93,9 +99,12 @@ impl Analysis {
             self.session = None;
             return Ok(());
         };
-        let session = self.session.take().filter(|session| session.is_of(open));
+        let is_same_visit = replace(&mut self.visit, workspace.focus.visit) == self.visit;
+        let session = self.session.take().filter(|session| is_same_visit && session.is_of(open));
         if session.is_none() {
             self.stories.forget_answer();
+            self.lookups.forget_answer();
+            self.jobs = Jobs::default();
         }
         let session = self.session.insert(session.unwrap_or_else(|| SessionAnalysis::new(open)));
         session.catch_up(open, &workspace.focus);
@@ -110,13 +119,16 @@ impl Analysis {
         if let Some((session, key)) = self.session.as_mut().zip(workspace.focus.session.as_ref()) {
             workspace.library.get(key).into_iter().for_each(|open| session.publish(open));
         }
-        self.report_progress(result.is_err());
+        self.report_progress(result.is_err(), workspace.focus.is_on_suite);
         result
     }
 
     /// The panel's job and the analysis of the whole session take turns, so both move on.
     fn background(&mut self, workspace: &mut Workspace) -> Result<(), Paused> {
         let Some(session) = &mut self.session else { return Ok(()) };
+        if workspace.focus.is_on_suite {
+            return self.suite.work(workspace, &self.listed, &mut self.stories, &mut self.lookups);
+        }
         let job_first = self.slices % 4 < 2 && !workspace.focus.is_dragging;
         if job_first {
             self.jobs.work(workspace, &mut self.stories, session.revision())?;
@@ -132,16 +144,18 @@ impl Analysis {
             self.jobs.work(workspace, &mut self.stories, session.revision())?;
         }
         if !workspace.focus.is_dragging && !workspace.focus.stopped {
-            self.stories.work(workspace, &self.lookups.risky)?;
+            self.stories.work(workspace, &mut self.lookups)?;
         }
         Ok(())
     }
 
-    fn report_progress(&mut self, is_busy: bool) {
+    /// The suite's page shows its own.
+    fn report_progress(&mut self, is_busy: bool, is_on_suite: bool) {
         if is_busy && now() - self.progress_at < PROGRESS_MS {
             return;
         }
         let progress = self.jobs.progress().or_else(|| self.session.as_ref()?.progress());
+        let progress = progress.filter(|_| !is_on_suite);
         if progress != self.progress {
             post(&Event::Progress(progress.clone()));
             (self.progress, self.progress_at) = (progress, now());

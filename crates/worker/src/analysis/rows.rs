@@ -1,10 +1,11 @@
 //! The core's results, in the compact forms that the inspector draws.
 
 use stillframe_core::{
-    diagnose::{Basis, Driver, WaitReport},
+    diagnose::{Basis, Driver, StepReport, WaitReport},
     measure::{FrameDiff, FrameState, traffic_track, z_scores},
+    races::plain_calls,
     settings::Settings,
-    timeline::Timeline,
+    timeline::{Action, Lookup, Timeline},
 };
 use stillframe_messages::{FrameRow, Outline, PollRow, Step, Tracks, TrafficRow, WaitRow};
 
@@ -70,7 +71,8 @@ fn or_nan(value: Option<f64>) -> f32 {
     value.map_or(f32::NAN, |value| value as f32)
 }
 
-pub fn wait_row(wait: &WaitReport) -> WaitRow {
+pub fn wait_row(report: &StepReport, wait: &WaitReport) -> WaitRow {
+    let is_what_if = wait.basis == Basis::Simulated;
     let polls = wait.polls.iter().map(|poll| {
         let status = poll.status;
         let percent =
@@ -78,7 +80,7 @@ pub fn wait_row(wait: &WaitReport) -> WaitRow {
         let percent =
             Some(percent).filter(|_| wait.checks_screen() && !poll.blind && poll.steady.is_none());
         PollRow {
-            t: poll.t,
+            t: if is_what_if { report.t + status.elapsed } else { poll.t },
             percent: or_nan(percent),
             z: or_nan(poll.screen_z),
             rx_z: or_nan(poll.rx_z),
@@ -88,7 +90,8 @@ pub fn wait_row(wait: &WaitReport) -> WaitRow {
     let WaitReport { verdict, ended_ms, early_ms, wasted_ms, .. } = *wait;
     WaitRow {
         verdict,
-        is_what_if: wait.basis == Basis::Simulated,
+        is_what_if,
+        counts: wait.basis != Basis::TestEnd,
         ended_ms,
         early_ms,
         wasted_ms,
@@ -98,27 +101,32 @@ pub fn wait_row(wait: &WaitReport) -> WaitRow {
 
 pub fn outline(open: &OpenSession) -> Outline {
     let timeline = open.session.timeline();
-    let step = |t, command: &String, label: Option<&String>| Step {
-        t,
-        command: command.clone(),
-        label: label.cloned().unwrap_or_default(),
+    let action = |action: &Action| Step {
+        t: action.t,
+        input_at: action.input_time(),
+        waited_until: action.waited_until(),
+        command: action.command.clone(),
+        label: action.label.clone().unwrap_or_default(),
+    };
+    let lookup = |lookup: &Lookup| Step {
+        t: lookup.t,
+        input_at: lookup.t,
+        waited_until: None,
+        command: lookup.command.clone(),
+        label: lookup.description.clone(),
     };
     Outline {
         is_playwright: Driver::of(timeline) == Driver::Playwright,
+        is_streaming: open.streaming,
+        settings: Settings::as_recorded(timeline),
         resolution: timeline.resolution,
         resizes: timeline.resizes.clone(),
         warnings: timeline.warnings.clone(),
         failure: timeline.failure.clone(),
         pages: open.session.pages().to_vec(),
-        steps: timeline
-            .actions
-            .iter()
-            .map(|it| step(it.t, &it.command, it.label.as_ref()))
-            .collect(),
-        lookups: timeline
-            .lookups
-            .iter()
-            .map(|it| step(it.t, &it.command, Some(&it.description)))
-            .collect(),
+        steps: timeline.actions.iter().map(action).collect(),
+        lookups: timeline.lookups.iter().map(lookup).collect(),
+        calls: plain_calls(timeline),
+        requests: timeline.requests.clone(),
     }
 }

@@ -49,9 +49,9 @@ impl SessionAnalysis {
 
     /// Marks as stale whatever new settings or new records bear on.
     pub fn catch_up(&mut self, open: &mut OpenSession, focus: &Focus) {
-        if self.settings != focus.settings {
+        if (&self.settings, self.steps.viewpoint()) != (&focus.settings, focus.viewpoint) {
             self.frames.change_settings(&self.settings, &focus.settings);
-            self.steps.forget_all();
+            self.steps.start_over(focus.viewpoint);
             self.settings.clone_from(&focus.settings);
         }
         if now() - self.grown_at >= GROWTH_MS

@@ -6,6 +6,7 @@ use stillframe_core::{
     diagnose::{StepReport, Viewpoint, opening_step},
     frames::Paused,
     measure::evidence_until,
+    ready::Ready,
     settings::Settings,
     timeline::Timeline,
 };
@@ -22,6 +23,7 @@ const SHORTEST_PAUSE_MS: f64 = 50.0;
 
 #[derive(Default)]
 pub struct StepVerdicts {
+    viewpoint: Viewpoint,
     /// `None` where a step is still to be judged. They are kept without their polls.
     reports: Vec<Option<StepReport>>,
     was_judged: Vec<bool>,
@@ -48,7 +50,12 @@ impl StepVerdicts {
         self.reports.get(step).is_some_and(Option::is_none)
     }
 
-    pub fn forget_all(&mut self) {
+    pub fn viewpoint(&self) -> Viewpoint {
+        self.viewpoint
+    }
+
+    pub fn start_over(&mut self, viewpoint: Viewpoint) {
+        self.viewpoint = viewpoint;
         self.reports.fill(None);
         self.selected = None;
     }
@@ -73,7 +80,7 @@ impl StepVerdicts {
         let step = step.filter(|&step| step < self.reports.len());
         if let Some(step) = step.filter(|_| step != self.selected) {
             let report = open.analyser.report(open.session.timeline(), step, settings)?;
-            self.keep(open, report.clone(), settings)?;
+            self.keep(open, report.clone())?;
             tell(&open.key, Update::Report(Box::new(report)));
             self.send_results(&open.key);
         }
@@ -88,7 +95,7 @@ impl StepVerdicts {
         settings: &Settings,
     ) -> Result<(), Paused> {
         let report = open.analyser.report(open.session.timeline(), step, settings)?;
-        self.keep(open, report, settings)?;
+        self.keep(open, report)?;
         pace::checkpoint()
     }
 
@@ -106,29 +113,27 @@ impl StepVerdicts {
         Ok(())
     }
 
-    fn keep(
-        &mut self,
-        open: &mut OpenSession,
-        report: StepReport,
-        settings: &Settings,
-    ) -> Result<(), Paused> {
-        let (step, viewpoint) = (report.step, Viewpoint::of(settings));
+    fn keep(&mut self, open: &mut OpenSession, report: StepReport) -> Result<(), Paused> {
+        let (step, viewpoint) = (report.step, self.viewpoint);
         let mut before = None;
         if viewpoint == Viewpoint::WhatIf {
             let untuned =
                 open.analyser.report(open.session.timeline(), step, &Settings::default())?;
-            before =
-                Some(WaitRow { polls: Vec::new(), ..wait_row(untuned.wait(Viewpoint::Recorded)) });
+            let row = wait_row(&untuned, untuned.wait(Viewpoint::Recorded));
+            before = Some(WaitRow { polls: Vec::new(), ..row });
         }
-        let ready = report
-            .ready
-            .at
-            .map_or((report.ready.earliest, report.ready.latest), |at| (at, Some(at)));
+        let (shown, Ready { at, earliest, latest, .. }) = (report.wait(viewpoint), report.ready);
+        let delay = report.delay(shown);
         self.unsent.push(StepResult {
             step,
-            shown: wait_row(report.wait(viewpoint)),
+            shown: wait_row(&report, shown),
             before,
-            ready,
+            untaken: report.untaken_wait(viewpoint).map(|wait| wait_row(&report, wait)),
+            ready: (
+                delay.elapsed(at.unwrap_or(earliest)),
+                at.or(latest).map(|it| delay.elapsed(it)),
+            ),
+            delay,
         });
         self.reports[step] = Some(report.without_polls());
         self.was_judged[step] = true;

@@ -11,7 +11,7 @@ use stillframe_core::{
 };
 use stillframe_messages::{Key, Listing, Update};
 
-use super::pace;
+use super::{lookups::Lookups, pace};
 use crate::{browser::tell, library::OpenSession, workspace::Workspace};
 
 /// Besides the one in focus. A suite of many runs must not keep the cause waiting.
@@ -58,14 +58,26 @@ impl Stories {
         Ok(keys.iter().filter_map(|key| self.by_session.get(key)?.story.as_ref()).collect())
     }
 
-    /// Notes the lookups of a session whose cached answers may be wrong.
-    fn doubt(&mut self, key: &Key, lookups: &[usize]) {
-        let story = self.by_session.get_mut(key).and_then(|it| it.story.as_mut());
-        story.into_iter().for_each(|story| lookups.iter().for_each(|&it| story.doubt_lookup(it)));
+    /// The same, with the cache's risky hits noted in each run that failed.
+    pub fn with_doubts(
+        &mut self,
+        workspace: &mut Workspace,
+        lookups: &mut Lookups,
+        keys: &[Key],
+    ) -> Result<Vec<&Story>, Paused> {
+        self.of(workspace, keys)?;
+        for key in keys {
+            let story = self.by_session.get_mut(key).and_then(|it| it.story.as_mut());
+            if let Some(story) = story.filter(|story| story.failed.is_some()) {
+                let risky = lookups.risky(&workspace.library, key)?;
+                risky.into_iter().for_each(|lookup| story.doubt_lookup(lookup));
+            }
+        }
+        self.of(workspace, keys)
     }
 
     /// Sends the findings of the session in focus, once its test is over.
-    pub fn work(&mut self, workspace: &mut Workspace, risky: &[usize]) -> Result<(), Paused> {
+    pub fn work(&mut self, workspace: &mut Workspace, lookups: &mut Lookups) -> Result<(), Paused> {
         let library = &workspace.library;
         let Some(own) = workspace.focus.session.as_ref().and_then(|key| library.get(key)) else {
             return Ok(());
@@ -89,9 +101,7 @@ impl Stories {
             return Ok(());
         }
         let keys: Vec<_> = question.iter().map(|(key, _)| key.clone()).collect();
-        self.of(workspace, &keys)?;
-        self.doubt(&keys[0], risky);
-        let findings = find_all(&self.of(workspace, &keys)?).swap_remove(0);
+        let findings = find_all(&self.with_doubts(workspace, lookups, &keys)?).swap_remove(0);
         let guilty = findings.races().find_map(|race| race.action.action);
         tell(&keys[0], Update::Findings(Box::new(findings)));
         guilty.into_iter().for_each(|step| tell(&keys[0], Update::Opening(step)));

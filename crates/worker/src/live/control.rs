@@ -1,10 +1,9 @@
-//! Runs the user's inputs on a live sandbox, each with its wait, just as the SDK would.
+//! Runs the user's inputs on a live sandbox, each with the SDK's wait. The next input ends that wait.
 
 use std::convert::Infallible;
 
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
 use futures_util::StreamExt;
-use gloo_timers::future::TimeoutFuture;
 use serde_json::json;
 use stillframe_core::{
     pixels::Image,
@@ -21,7 +20,11 @@ use super::{
     sandbox::{Sandbox, Screenshot},
 };
 use crate::{
-    browser::{notify, socket::Socket, timing::race},
+    browser::{
+        notify,
+        socket::Socket,
+        timing::{race, within},
+    },
     workspace,
 };
 
@@ -46,29 +49,43 @@ async fn take_inputs(
     sandbox: &Sandbox<'_>,
     inputs: &mut UnboundedReceiver<Input>,
 ) -> Result<Infallible, Stop> {
-    while let Some(input) = inputs.next().await {
-        report(|status| status.queued_inputs = status.queued_inputs.saturating_sub(1));
-        if let Err(why) = perform(sandbox, input).await? {
-            notify(Severity::Error, format!("The sandbox did not take that input: {why}"));
-        }
+    let mut next = inputs.next().await;
+    while let Some(input) = next {
+        next = perform(sandbox, input, inputs).await?;
+        sandbox.measuring_traffic.set(false);
         report(|status| status.is_waiting = false);
+        if next.is_none() {
+            next = inputs.next().await;
+        }
     }
     std::future::pending().await
 }
 
-/// The inner error is the sandbox's refusal of the input.
-async fn perform(sandbox: &Sandbox<'_>, input: Input) -> Result<Result<(), String>, Stop> {
+/// Gives the input that interrupted its wait, if one did.
+async fn perform(
+    sandbox: &Sandbox<'_>,
+    input: Input,
+    inputs: &mut UnboundedReceiver<Input>,
+) -> Result<Option<Input>, Stop> {
     let network = workspace::change(|workspace| workspace.focus.settings.network == Some(true));
-    let (name, label, command) = translate(sandbox, input).await;
-    let point = match command {
-        Command::LeftClick(at) | Command::RightClick(at) => Some(at),
-        _ => None,
+    let point = match input {
+        Input::Click(at) | Input::DoubleClick(at) | Input::RightClick(at) => Some(at),
+        Input::Scroll { at, .. } => {
+            // A sandbox scrolls what is under its own pointer.
+            sandbox.link.ask(Command::MoveMouse(at)).await.ok();
+            Some(at)
+        }
+        Input::Type(_) | Input::Press(_) => None,
     };
+    let (name, label, command) = translate(sandbox, input).await;
     let before = sandbox.look().await?.ok();
     let began = sandbox.time(None);
     let reply = match sandbox.link.ask(command).await {
         Ok(reply) => reply,
-        Err(why) => return Ok(Err(why)),
+        Err(why) => {
+            notify(Severity::Error, format!("The sandbox did not take that input: {why}"));
+            return Ok(None);
+        }
     };
     let t = sandbox.time(reply.t);
     let id = format!("at-{t}");
@@ -93,7 +110,9 @@ async fn perform(sandbox: &Sandbox<'_>, input: Input) -> Result<Result<(), Strin
     report(|status| status.is_waiting = true);
     let mut next = waiter.start(t);
     while let Next::Look { after_ms } = next {
-        TimeoutFuture::new(after_ms as u32).await;
+        if let Some(interruption) = within(after_ms as u32, inputs.next()).await {
+            return Ok(interruption);
+        }
         let counters = if network { sandbox.counters().await? } else { None };
         let look = sandbox.look().await?;
         let poll = record::Poll {
@@ -108,21 +127,18 @@ async fn perform(sandbox: &Sandbox<'_>, input: Input) -> Result<Result<(), Strin
         next = waiter.observe(poll.t, pixels(look.as_ref().ok()), counters);
         sandbox.recording.push(Record::Poll(Box::new(poll))).map_err(Stop::Refused)?;
     }
-    sandbox.measuring_traffic.set(false);
-    Ok(Ok(()))
+    Ok(None)
 }
 
 /// The SDK's name for the command, a label that never holds typed text, and the request.
 async fn translate(sandbox: &Sandbox<'_>, input: Input) -> (&'static str, Option<String>, Command) {
+    let label = async |at: Point| {
+        Some(control_name(sandbox, at).await.unwrap_or_else(|| format!("at {}, {}", at.x, at.y)))
+    };
     match input {
-        Input::Click { x, y, right } => {
-            let at = Point { x, y };
-            let label = control_name(sandbox, at).await.unwrap_or_else(|| format!("at {x}, {y}"));
-            match right {
-                true => ("rightClick", Some(label), Command::RightClick(at)),
-                false => ("click", Some(label), Command::LeftClick(at)),
-            }
-        }
+        Input::Click(at) => ("click", label(at).await, Command::LeftClick(at)),
+        Input::DoubleClick(at) => ("doubleClick", label(at).await, Command::DoubleClick(at)),
+        Input::RightClick(at) => ("rightClick", label(at).await, Command::RightClick(at)),
         Input::Type(text) => {
             with_secrets(|secrets| secrets.typed(&text));
             ("type", None, Command::Write { text, delay: 0.0 })
@@ -133,7 +149,7 @@ async fn translate(sandbox: &Sandbox<'_>, input: Input) -> (&'static str, Option
                 .unwrap_or_else(|| Secrets::default().pressed(&names));
             ("pressKeys", label, Command::Press { keys })
         }
-        Input::Scroll { direction, amount } => {
+        Input::Scroll { direction, amount, .. } => {
             let label = json!(direction).as_str().map(str::to_owned);
             ("scroll", label, Command::Scroll { direction, amount })
         }

@@ -8,7 +8,7 @@ use stillframe_messages::{Connection, ConnectionState, Event, Input};
 use stillframe_session::{Record, Secrets};
 
 use super::recording::LiveRecording;
-use crate::browser::post;
+use crate::{browser::post, import::announce_library};
 
 /// How often a recording's end moves on while the screen is still.
 pub const HEARTBEAT_MS: u32 = 200;
@@ -61,6 +61,7 @@ pub fn report(change: impl FnOnce(&mut Connection)) {
 
 pub fn went_live(recording: &LiveRecording, takes_input: bool) {
     with_current(|current| current.recording = Some(recording.clone()));
+    announce_library();
     let (state, session) = (ConnectionState::Live, Some(recording.key.clone()));
     report(|status| *status = Connection { state, session, takes_input, ..Connection::default() });
 }

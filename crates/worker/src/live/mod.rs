@@ -17,7 +17,7 @@ use stillframe_session::{Secrets, Session};
 use wasm_bindgen_futures::spawn_local;
 
 use self::{
-    current::{CURRENT, Current, Stop, current_recording, is_live, mark_gap, report},
+    current::{CURRENT, Current, Stop, current_recording, is_live, mark_gap, report, with_current},
     recording::LiveRecording,
 };
 use crate::browser::{notify, post};
@@ -28,7 +28,7 @@ const RETRIES: u32 = 10;
 pub fn connect(target: Target, resume: Option<&Key>) {
     disconnect();
     let (inputs, queue) = unbounded();
-    let (watching, task) = abortable(watch(target, queue));
+    let (watching, task) = abortable(watch(with_token_as_key(target), queue));
     let recording = resume.and_then(LiveRecording::resume);
     let has_typing =
         |session: &Session| session.timeline().actions.iter().any(|it| it.label.is_none());
@@ -54,12 +54,18 @@ pub fn is_recording(key: &Key) -> bool {
     current_recording().is_some_and(|recording| recording.key == *key)
 }
 
-/// Inputs take turns as a test's commands do: each waits for the wait before it.
 pub fn send(input: Input) {
-    let accepted =
-        CURRENT.with_borrow(|current| Some(current.as_ref()?.inputs.unbounded_send(input)));
-    if accepted.is_some() {
-        report(|status| status.queued_inputs += 1);
+    with_current(|current| current.inputs.unbounded_send(input));
+}
+
+/// A browser does not say why a socket was refused. Given as a key, a token of our own sandbox's
+/// gets an answer.
+fn with_token_as_key(target: Target) -> Target {
+    match target.address.split_once("/api/sandbox?token=") {
+        Some((server, token)) if !token.contains('&') => {
+            Target { address: format!("{server}/api/sandbox"), secret: token.into(), ..target }
+        }
+        _ => target,
     }
 }
 

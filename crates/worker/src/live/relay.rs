@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
+use stillframe_core::timeline::Call;
 use stillframe_messages::{Event, Severity};
 use stillframe_session::{Record, record};
 use wasm_bindgen_futures::spawn_local;
@@ -13,6 +14,7 @@ use crate::{
         notify, post,
         socket::{Message, Socket},
     },
+    import::announce_library,
     workspace,
 };
 
@@ -49,6 +51,7 @@ async fn follow(address: &str, id: u64, is_running: bool) -> Result<(), String> 
         workspace::change(|workspace| workspace.library.set_streaming(&recording.key, growing))
     };
     set_growing(true);
+    announce_library();
     if desktop_recording().is_none() {
         post(&Event::TestArrived { key: recording.key.clone(), is_running });
     }
@@ -72,17 +75,25 @@ async fn follow(address: &str, id: u64, is_running: bool) -> Result<(), String> 
     };
     let result = stream.await;
     set_growing(false);
-    result
+    let ended = Record::Call(Box::new(end_of_test(recording.end())));
+    result.and(desktop_recording().map_or(Ok(()), |desktop| mirror(ended, &recording, &desktop)))
 }
 
-/// Puts a test's actions and traffic on the timeline of the VNC screen that it runs on.
+/// The desktop goes on, and what it shows from here is not the last step's doing.
+fn end_of_test(t: f64) -> Call {
+    let command = "end of the test".into();
+    Call { t, end: Some(t), at: Some(t), command, changes: true, ..Call::default() }
+}
+
+/// Puts a test's steps and traffic on the timeline of the VNC screen that it runs on.
 fn mirror(mut record: Record, test: &LiveRecording, desktop: &LiveRecording) -> Result<(), String> {
     let shift = test.epoch - desktop.epoch;
     let own = |id: &str| format!("{} {id}", test.key);
     let t = match &mut record {
         Record::Action(action) => {
             action.id = action.id.as_deref().map(own);
-            action.input_at = action.input_at.map(|t| t + shift);
+            let times = [action.called_at, action.input_at];
+            [action.called_at, action.input_at] = times.map(|t| Some((t? + shift).max(0.0)));
             &mut action.t
         }
         Record::Poll(poll) => {
@@ -91,6 +102,10 @@ fn mirror(mut record: Record, test: &LiveRecording, desktop: &LiveRecording) -> 
         }
         Record::Network(record::Network { t, .. }) | Record::Sdk(record::Sdk { t, .. }) => t,
         Record::Lookup(lookup) => &mut lookup.t,
+        Record::Call(call) => {
+            [call.at, call.end] = [call.at, call.end].map(|t| Some(t? + shift));
+            &mut call.t
+        }
         _ => return Ok(()),
     };
     *t += shift;

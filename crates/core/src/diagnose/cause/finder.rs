@@ -2,7 +2,7 @@
 
 use super::reason::{Cause, CauseKind as Kind, LastChange, Reason};
 use crate::{
-    diagnose::wait_run::WaitRun,
+    diagnose::{Delay, WaitRun},
     geometry::Rect,
     ready::{Doubt, Hindsight},
     rule::{Plan, WaitPoll},
@@ -20,13 +20,19 @@ impl CauseFinder<'_> {
         self.hindsight.span.start + self.run.footage_ms
     }
 
+    /// A time of the footage, on the wait's own clock.
     pub(super) fn since_action(&self, t: f64) -> f64 {
-        (t - self.hindsight.span.start).max(0.0)
+        self.delay().elapsed((t - self.hindsight.span.start).max(0.0))
+    }
+
+    pub(super) fn delay(&self) -> Delay {
+        Delay::new(self.hindsight.ready.response_ms(), self.run.delay_ms)
     }
 
     pub(super) fn last_change(&self) -> LastChange {
         let ready = &self.hindsight.ready;
-        LastChange { at_ms: ready.earliest, is_exact: ready.latest == Some(ready.earliest) }
+        let at_ms = self.delay().elapsed(ready.earliest);
+        LastChange { at_ms, is_exact: ready.latest == Some(ready.earliest) }
     }
 
     /// The constants and the last poll of a wait by the SDK's rule that watched the screen.

@@ -115,7 +115,7 @@ impl CauseFinder<'_> {
     pub(super) fn slow(&self, plan: &Plan) -> Cause {
         let polls = &self.run.polls;
         let held = polls.len().checked_sub(2).map(|index| &polls[index]);
-        let ready_ms = self.hindsight.ready.latest.unwrap_or(0.0);
+        let ready_ms = self.delay().elapsed(self.hindsight.ready.latest.unwrap_or(0.0));
         let after_ready = polls.iter().filter(|poll| poll.status.elapsed > ready_ms).skip(1);
         let restless = after_ready.filter(|poll| match poll.steady {
             Some(steady) => steady.changed.is_some(),

@@ -1,7 +1,10 @@
 //! All that the user and the worker can do to the model.
 
-mod address;
+mod compare;
+mod connect;
+mod edit;
 mod focus;
+mod go;
 mod input;
 mod navigate;
 mod open;
@@ -9,4 +12,4 @@ mod receive;
 mod trial;
 mod tune;
 
-pub use self::navigate::{SPEEDS, Unit};
+pub use self::navigate::{Hover, Unit};

@@ -1,7 +1,7 @@
-//! Opening, connecting and closing, and doing it all again for a new worker.
+//! Opening and closing, and doing it all again for a new worker.
 
 use js_sys::Date;
-use stillframe_messages::{ConnectionState, Edit, InputFile, Key, Request, Severity, Target};
+use stillframe_messages::{ConnectionState, InputFile, Key, Place as FilePlace, Request, Severity};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::{
@@ -9,15 +9,14 @@ use crate::{
         launch::{
             Program, ask_program, fetch_file, page_address, replace_address, sandbox_recording,
         },
+        tabs::{self, Message},
         worker::Worker,
     },
-    model::{Dialog, Model, Motion, Panel, Selection},
+    model::{Dialog, Model, Panel, place::Place},
     store::update,
 };
 
 const SAMPLE: [&str; 2] = ["sample/yesterday.zip", "sample/today.zip"];
-/// This many sessions at once open on their ranking.
-const SUITE: usize = 3;
 /// A worker that dies this often within a minute is not started again.
 const MOST_CRASHES: usize = 4;
 
@@ -39,22 +38,24 @@ impl Model {
 
     fn start_with(&mut self, program: Option<Result<Program, String>>) {
         self.sources.is_launched = true;
-        self.listed_awaited().into_iter().for_each(|key| self.show_session(key));
+        self.resume_awaited();
         let linked = page_address().search_params().get("open");
         let mut has_something = linked.is_some() || self.recording.is_some();
         match program {
             Some(Ok(program)) => {
                 has_something |= !program.files.is_empty() || program.sandbox.is_some();
                 self.sources.send_and_remember(Request::FollowTests(program.tests));
-                self.awaited = self.awaited.take().or(program.chosen);
-                self.open(program.files);
-                if let Some(address) = program.sandbox {
-                    self.sources.target = Target { address, ..Target::default() };
-                    self.sources.is_own_sandbox = true;
-                    // Only the sandbox's own recording goes on. Any other stays as it is.
-                    let resume = sandbox_recording();
-                    self.sources.send(Request::Connect(self.sources.target.clone(), resume));
+                if let Some(Place { run, .. }) = self.awaited.as_mut().map(|it| &mut it.place) {
+                    // A recording of the sandbox in which nothing happened is not kept.
+                    *run = run
+                        .take()
+                        .filter(|run| Some(run) != sandbox_recording().as_ref())
+                        .or(program.chosen);
                 }
+                self.open(program.files);
+                self.sources.own_sandbox = program.sandbox;
+                // Only the sandbox's own recording goes on. Any other stays as it is.
+                self.join_own_sandbox(sandbox_recording());
             }
             Some(Err(why)) => {
                 let advice = "Use the address that it printed when it last started.";
@@ -65,12 +66,33 @@ impl Model {
             }
             None => {}
         }
-        match linked {
-            Some(address) => self.open_addresses(vec![address]),
-            None if !has_something || self.awaited.as_deref().is_some_and(is_sample) => {
-                self.open_sample()
+        let awaited = self.awaited.as_ref().and_then(|awaited| awaited.place.run.as_deref());
+        match (linked, awaited) {
+            (Some(address), _) => self.open_addresses(vec![address]),
+            (None, Some(run)) if is_sample(run) => self.open_sample(),
+            (None, None) if !has_something => self.open_sample(),
+            (None, _) => self.look_for_awaited(),
+        }
+    }
+
+    /// A file that was dropped has no address, so a tab that has it hands it over.
+    pub fn hear_tab(&mut self, message: Message) {
+        let paths = |files: &[InputFile]| Vec::from_iter(files.iter().map(|it| it.path.clone()));
+        let awaited = self.awaited.as_ref().and_then(|awaited| awaited.place.run.as_ref());
+        match message {
+            Message::Wanted(key) if self.listing_of(&key).is_some() => {
+                let is_dropped =
+                    |files: &&Vec<InputFile>| matches!(files[0].place, FilePlace::Blob(_));
+                tabs::hand_over(key, self.sources.opened().filter(is_dropped).cloned().collect());
             }
-            None => {}
+            Message::Files(key, batches) if awaited == Some(&key) => {
+                for files in batches {
+                    if self.sources.opened().all(|own| paths(own) != paths(&files)) {
+                        self.open(files);
+                    }
+                }
+            }
+            _ => {}
         }
     }
 
@@ -89,14 +111,18 @@ impl Model {
                     .contains(&&*file.path.rsplit('.').next().unwrap_or_default().to_lowercase())
             })
         };
-        (self.dialog, self.awaited) = (None, None);
+        self.dialog = None;
         self.notices.clear();
+        if files.is_empty() {
+            let advice = "Drop a recording, or a folder that has some.";
+            return self.notify(Severity::Error, format!("There is no file in that. {advice}"));
+        }
         if files.len() == 1 && all_end_in(&["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"]) {
-            self.panel = Panel::Cache;
+            self.place.panel = Panel::Cache;
             return self.sources.send(Request::HashTestFile(files.remove(0)));
         }
         let is_pair = files.len() == 2 && all_end_in(&["png", "jpg", "jpeg", "webp"]);
-        self.cache.awaits_screenshots = is_pair && self.panel == Panel::Cache;
+        self.cache.awaits_screenshots = is_pair && self.place.panel == Panel::Cache;
         self.open(files);
     }
 
@@ -133,72 +159,35 @@ impl Model {
             update(|model| {
                 model.sources.opening -= 1;
                 model.open(files);
+                model.look_for_awaited();
             });
         });
     }
 
-    pub(super) fn finish_opening(&mut self, key: Option<Key>, count: usize) {
+    /// The first of `opened` is the most worth showing.
+    pub(super) fn finish_opening(&mut self, opened: Vec<Key>) {
         if self.sources.replays > 0 {
             self.sources.replays -= 1;
             return;
         }
         self.sources.opening = self.sources.opening.saturating_sub(1);
-        self.cache.awaits_screenshots &= key.is_some();
-        let Some(key) = self.listed_awaited().or(key) else { return };
-        if let Some(page) = self.awaited_page.take() {
-            self.sources.send_and_remember(Request::ChoosePage(key.clone(), page));
-        }
-        self.show_session(key);
-        if count >= SUITE && !self.has_chosen {
-            self.panel = Panel::Runs;
-        }
-    }
-
-    pub(super) fn listed_awaited(&self) -> Option<Key> {
-        self.awaited.clone().filter(|key| self.library.iter().any(|listing| listing.key == *key))
-    }
-
-    pub fn connect(&mut self, target: Target) {
-        self.notices.clear();
-        (self.sources.target, self.has_chosen) = (target.clone(), false);
-        self.sources.is_own_sandbox = false;
-        self.sources.send(Request::Connect(target, None));
-    }
-
-    pub fn edit(&mut self, edit: Edit) {
-        let Some(listing) = self.listing() else { return };
-        let (is_stored, request) =
-            (listing.stored, Request::Edit(listing.key.clone(), edit.clone()));
-        if is_stored {
-            self.sources.send(request)
-        } else {
-            self.sources.send_and_remember(request)
-        }
-        let Some(recording) = &mut self.recording else { return };
-        let earlier = |t: f64| {
-            recording.outline.steps.iter().enumerate().filter(move |(_, step)| step.t <= t)
-        };
-        let place = match edit {
-            Edit::AddSteps(times) => times.first().map(|&t| earlier(t).count()),
-            Edit::MoveStep(moved, t) => Some(earlier(t).filter(|(step, _)| *step != moved).count()),
-            Edit::RemoveStep(_) => None,
-        };
-        (self.selection, self.poll, recording.report) = (place.map(Selection::Step), None, None);
-        self.has_chosen |= self.motion != Motion::Following;
-    }
-
-    pub fn choose_page(&mut self, page: usize) {
-        let question = Some(Dialog::ConfirmPage(page));
-        if self.listing().is_some_and(|listing| listing.unsaved) && self.dialog != question {
-            self.dialog = question;
+        self.cache.awaits_screenshots &= !opened.is_empty();
+        // More files may bring a run that the awaited place compares with.
+        let is_early = self.awaited.as_ref().is_some_and(|it| it.place.run.is_some())
+            && self.sources.opening > 0;
+        if !is_early && self.resume_awaited() {
             return;
         }
-        self.dialog = None;
-        if let Some(key) = self.recording.take().map(|recording| recording.key) {
-            self.sources.send_and_remember(Request::ChoosePage(key.clone(), page));
-            (self.selection, self.playhead, self.zoom, self.has_chosen) = (None, 0.0, None, false);
-            self.show_session(key);
+        if let Some(best) = opened.first() {
+            let runs = self.suite.tests.iter().flat_map(|test| &test.runs);
+            let runs = runs.filter(|run| opened.contains(&run[0].key)).count();
+            let names_a_moment = self.awaited.as_ref().is_some_and(|it| it.place.names_a_moment());
+            // The sample is there to show one cause.
+            let as_suite = runs > 1 && !is_sample(best) && !names_a_moment;
+            let leading = self.suite.leading_failure(&opened).filter(|_| as_suite);
+            self.offer(leading.unwrap_or(best).clone(), as_suite);
         }
+        self.look_for_awaited();
     }
 
     pub fn save(&mut self) {
@@ -214,13 +203,11 @@ impl Model {
         self.dialog = None;
         self.sources.send_and_remember(Request::Close(listing.key.clone()));
         self.library.retain(|other| other.key != listing.key);
-        match self.library.last() {
-            Some(other) => self.show_session(other.key.clone()),
-            None => {
-                (self.recording, self.selection, self.playhead, self.has_chosen) =
-                    (None, None, 0.0, false)
-            }
-        }
+        self.suite.list(&self.library);
+        // There is no way back to it.
+        self.last_place = Place::default();
+        let other = self.library.last().map(|other| self.place.in_run(other.key.clone()));
+        self.enter(other.unwrap_or_default());
     }
 
     pub(super) fn recover(&mut self, why: &str) {
@@ -241,8 +228,7 @@ impl Model {
         }
         sources.worker = Worker::start(sources.receive);
         sources.send(Request::Restore);
-        sources.replays =
-            sources.history.iter().filter(|request| matches!(request, Request::Open(_))).count();
+        sources.replays = sources.opened().count();
         sources.history.clone().into_iter().for_each(|request| sources.send(request));
         let interrupted = std::mem::take(&mut self.connection);
         if interrupted.state != ConnectionState::Off {

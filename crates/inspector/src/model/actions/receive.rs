@@ -1,10 +1,10 @@
 //! Takes in what the worker says.
 
-use stillframe_messages::{ConnectionState, Event, JobResult, Update};
+use stillframe_messages::{Event, JobResult, Update};
 
 use crate::{
-    browser::{download, launch::remember_sandbox_recording},
-    model::{Dialog, Model, Motion, Selection, stage::View},
+    browser::download,
+    model::{Model, Motion, Selection, stage::View},
 };
 
 /// How many scores a trial's chart keeps.
@@ -17,51 +17,19 @@ impl Model {
             Event::Crashed(why) => self.recover(&why),
             Event::Notice(notice) => self.notify(notice.severity, notice.message),
             Event::Library(library) => {
+                self.suite.list(&library);
                 self.library = library;
                 self.rest_if_ended();
             }
             Event::Restored => self.launch(),
-            Event::Opened { best, count } => self.finish_opening(best, count),
-            Event::TestArrived { key, is_running } => {
-                // It never takes the user away from something that they are studying.
-                if self.awaited.as_ref() == Some(&key) {
-                    self.show_session(key);
-                } else if is_running
-                    && !self.has_chosen
-                    && self.awaited.is_none()
-                    && self.listing().is_none_or(|it| !it.streaming)
-                {
-                    self.show_session(key);
-                    self.go_live();
-                }
-            }
-            Event::Connection(connection) => {
-                let is_new = connection.state == ConnectionState::Live
-                    && self.connection.state == ConnectionState::Connecting;
-                self.connection = connection;
-                if let Some(key) = self.connection.session.clone().filter(|_| is_new) {
-                    self.dialog.take_if(|dialog| *dialog == Dialog::Connect);
-                    if self.sources.is_own_sandbox {
-                        remember_sandbox_recording(&key);
-                    }
-                    // After a reload, the address may name another session or an earlier moment.
-                    let is_asked_for = !self.has_chosen
-                        && (!self.sources.is_own_sandbox || self.recording.is_none());
-                    if is_asked_for || (self.recording.is_none() && self.sources.opening == 0) {
-                        self.show_session(key);
-                    }
-                    if self.is_growing() && !self.has_chosen {
-                        self.go_live();
-                    }
-                }
-                self.rest_if_ended();
+            Event::Opened(keys) => self.finish_opening(keys),
+            Event::TestArrived { key, is_running } => self.greet_test(key, is_running),
+            Event::Connection(connection) => self.follow_connection(connection),
+            Event::Overview(test, keys, overview) => {
+                self.suite.overviews.insert(test, (keys, *overview));
             }
             Event::Saved(key, zip) => {
-                let name = self
-                    .library
-                    .iter()
-                    .find(|listing| listing.key == key)
-                    .map_or("session", |it| &it.name);
+                let name = self.listing_of(&key).map_or("session", |it| &it.name);
                 let name: String = name
                     .chars()
                     .map(|c| if c.is_alphanumeric() { c } else { '-' })
@@ -72,79 +40,60 @@ impl Model {
             Event::TestFileKey { file, key } => self.cache.test_file = Some((file, key)),
             Event::Progress(progress) => self.progress = progress,
             Event::Scene(painted) => {
-                if let Some((trial, score)) =
-                    self.cache.trial.as_mut().zip(painted.facts.score_at_box)
+                if let Some(score) = painted.facts.score_at_box.filter(|_| self.trial().is_some())
                     && painted.scene.current != self.stage.scene.current
                 {
-                    trial.scores.push(score);
-                    trial.scores.drain(..trial.scores.len().saturating_sub(TRIAL_SCORES));
+                    let scores = &mut self.cache.scores;
+                    scores.push(score);
+                    scores.drain(..scores.len().saturating_sub(TRIAL_SCORES));
                 }
                 self.stage.show(*painted);
             }
-            Event::Trial(measured) => {
-                if let Some(trial) = &mut self.cache.trial {
-                    trial.measured = Some(*measured);
-                }
-            }
+            Event::Trial(measured) => self.cache.measured = Some(*measured),
             Event::Session(key, update) if Some(&key) == self.key() => self.apply(update),
             Event::Session(..) => {}
         }
     }
 
-    /// When a recording stops growing, there is nothing left to follow.
-    fn rest_if_ended(&mut self) {
-        let is_recording = self.connection.state != ConnectionState::Off
-            && self.connection.session.as_ref() == self.key();
-        let has_ended = self.listing().is_some_and(|listing| !listing.streaming) && !is_recording;
-        if self.motion == Motion::Following && has_ended {
-            self.motion = Motion::Still;
-            self.selection.into_iter().for_each(|selection| self.select(selection));
-        }
-    }
-
     fn apply(&mut self, update: Update) {
         let Some(recording) = &mut self.recording else { return };
-        let is_drawn = !matches!(update, Update::Report(_) | Update::Findings(_));
+        let is_drawn = !matches!(update, Update::Report(_));
         recording.revision += u64::from(is_drawn);
         match update {
             Update::Outline(outline) => {
-                let (was_loaded, steps_before) =
-                    (recording.is_loaded(), recording.outline.steps.len());
+                let steps_before = recording.outline.steps.len();
                 recording.set_outline(*outline);
-                self.selection.take_if(|selection| recording.entry(*selection).is_none());
                 let steps = recording.outline.steps.len();
-                if steps > steps_before && self.motion == Motion::Following {
-                    (self.selection, self.reveals_selection) =
-                        (Some(Selection::Step(steps - 1)), true);
+                if !self.is_place_unchecked {
+                    self.place.selection.take_if(|it| recording.start(*it).is_none());
                 }
-                self.sources.is_arriving |= !was_loaded;
+                if steps > steps_before && self.place.motion == Motion::Following {
+                    (self.place.selection, self.place.range) =
+                        (Some(Selection::Step(steps - 1)), None);
+                    self.reveals_selection = true;
+                }
             }
+            // These follow each outline.
             Update::Tracks(tracks) => {
-                recording.tracks = tracks;
-                if std::mem::take(&mut self.sources.is_arriving) {
-                    self.arrive();
-                }
-                if self.motion == Motion::Following {
-                    self.playhead = self.end();
+                recording.set_tracks(tracks);
+                self.arrive();
+                self.try_screenshots();
+                if self.place.motion == Motion::Following {
+                    self.place.playhead = self.end();
                 }
             }
             Update::Results(results) => {
-                for result in results {
-                    if let Some(slot) = recording.results.get_mut(result.step) {
-                        *slot = Some(result);
-                    }
-                }
-                self.keep_to_wait_end();
+                recording.set_results(results);
+                self.keep_to_selection();
             }
             Update::Report(report) => recording.report = Some(*report),
-            Update::Opening(step)
-                if !self.has_chosen
-                    && self.motion != Motion::Following
-                    && self.cache.trial.is_none() =>
-            {
-                self.select(Selection::Step(step));
+            Update::Opening(step) => {
+                recording.opening = Some(step);
+                let is_free = !self.has_chosen && self.place.trial.is_none();
+                if is_free && self.place.motion != Motion::Following {
+                    self.select(Selection::Step(step));
+                }
             }
-            Update::Opening(_) => {}
             Update::Thumbnail(image, bitmap) => recording.keep_thumbnail(image, bitmap),
             Update::Lookups(lookups, sessions, advice) => {
                 (recording.lookups, recording.cache_sessions, recording.advice) =
@@ -159,36 +108,23 @@ impl Model {
                 JobResult::Odds(step, odds) => recording.odds = odds.map(|odds| (step, odds)),
                 JobResult::Tuning(tuning) => (recording.tuning, self.job) = (Some(*tuning), None),
                 JobResult::Code(code) => recording.code = Some(code),
-                JobResult::Comparison(comparison) => {
-                    (recording.comparison, self.job) = (Some(comparison), None)
-                }
+                JobResult::Comparison(comparison) => recording.comparison = Some(comparison),
                 JobResult::Ranking(keys, steps) => recording.ranking = Some((keys, steps)),
             },
         }
     }
 
-    /// Where a session opens, before it is analysed.
-    fn arrive(&mut self) {
-        let Some(recording) = &self.recording else { return };
-        if std::mem::take(&mut self.cache.awaits_screenshots) {
-            (self.playhead, self.stage.view) =
-                (recording.tracks.frames.last().map_or(0.0, |it| it.t), View::SideBySide);
-            return self.start_trial(0.0, None);
-        }
-        if self.motion == Motion::Following {
+    /// Two screenshots that were dropped on the Cache panel make a trial.
+    fn try_screenshots(&mut self) {
+        let is_due = self.sources.opening == 0;
+        let Some(recording) = self.recording.as_ref().filter(|it| it.is_loaded() && is_due) else {
             return;
-        }
-        let failed_at = recording.outline.failure.as_ref().map_or(0.0, |failure| failure.t);
-        let likely =
-            recording.outline.steps.partition_point(|step| step.t <= failed_at).saturating_sub(1);
-        let first = (!recording.outline.steps.is_empty()).then_some(Selection::Step(likely));
-        let (addressed, poll, panel) = (self.playhead, self.poll, self.panel);
-        if let Some(selection) = self.selection.or(first) {
-            self.select(selection);
-        }
-        if addressed > 0.0 {
-            self.seek(addressed);
-            (self.poll, self.panel) = (poll, panel);
+        };
+        if std::mem::take(&mut self.cache.awaits_screenshots) {
+            let last = recording.tracks().frames.last().map_or(0.0, |it| it.t);
+            self.cache_frame(0.0);
+            self.seek(last);
+            self.place.view = View::SideBySide;
         }
     }
 }

@@ -26,9 +26,9 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
             None,
             &label,
             "Fit to every open session, not only this one",
-            !model.tuning.fits_one_run,
+            !model.place.fits_one_run,
             act(move |model| {
-                model.tuning.fits_one_run ^= true;
+                model.place.fits_one_run ^= true;
                 if is_asked || model.recording.as_ref().is_some_and(|it| it.tuning.is_some()) {
                     model.start_auto_tune();
                 }
@@ -55,8 +55,8 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
 }
 
 fn apply(candidate: &Candidate) -> Click {
-    let chosen = candidate.settings.clone();
-    act(move |model| model.tuning.change(|settings| settings.clone_from(&chosen)))
+    let (kind, chosen) = (candidate.kind, candidate.settings.clone());
+    act(move |model| model.apply_candidate(kind, chosen.clone()))
 }
 
 fn results(model: &Model, tuning: &Tuning) -> Html {
@@ -69,33 +69,46 @@ fn results(model: &Model, tuning: &Tuning) -> Html {
             ""
         };
         html! {
-            <button class="choice" aria-pressed={(candidate.settings == model.tuning.settings).to_string()} onclick={apply(candidate)}>
+            <button class="choice" aria-pressed={model.is_applied(candidate).to_string()} onclick={apply(candidate)}>
                 <span><b>{title}{": "}</b>{candidate.label()}</span>
                 <span class="note">{candidate.score.to_string()}{". "}{needs}</span>
             </button>
         }
     };
-    let legend =
-        [("bad", "where you started"), ("info", "needs the waiter"), ("warn", "TestDriver today")];
-    let latencies: Vec<_> = tuning.latencies.iter().map(|&latency| whole(latency)).collect();
     html! {<>
+        if model.is_tuning_outdated() {
+            {callout("warn", Icon::ALERT, "Out of date: the settings or the runs have changed since this search.")}
+        }
         {choice("Best", &tuning.candidates[tuning.best])}
         if tuning.is_for_testdriver && tuning.best_today != tuning.best {
             {choice("Best in TestDriver", &tuning.candidates[tuning.best_today])}
         }
         {choice("Per step", &tuning.per_step)}
         {tuning.learning().map(|offer| html! { <p class="told">{widgets::quoted(&offer)}</p> })}
-        if model.tuning.is_changed() {
+        if model.is_what_if() {
             <div>{button("small", Icon::COPY, "Go to the code", act(|model| model.reveals_code = true))}</div>
         }
-        {trade_offs(model, tuning)}
-        {plot::legend(&legend[..if tuning.is_for_testdriver { 3 } else { 2 }])}
-        {note(&format!("{}, at {} ms a screenshot. The line joins the best trade-offs; click a point to apply it.", count(tuning.runs, "run"), latencies.join(", ")))}
-        {tuning.held_out.as_ref().map(|held_out| callout("info", Icon::INFO, &held_out.to_string()))}
     </>}
 }
 
-fn trade_offs(model: &Model, tuning: &Tuning) -> Html {
+/// Apart from the results, so that the settings stay in sight below those.
+pub fn trade_offs(model: &Model, recording: &ShownSession) -> Option<Html> {
+    let tuning = recording.tuning.as_ref().filter(|it| it.per_step.score.waits > 0)?;
+    let legend =
+        [("bad", "where you started"), ("info", "needs the waiter"), ("warn", "TestDriver today")];
+    let latencies: Vec<_> = tuning.latencies.iter().map(|&latency| whole(latency)).collect();
+    Some(widgets::section(
+        "Every setting that was tried",
+        html! {<>
+            {front_plot(model, tuning)}
+            {plot::legend(&legend[..if tuning.is_for_testdriver { 3 } else { 2 }])}
+            {note(&format!("{}, at {} ms a screenshot. The line joins the best trade-offs; click a point to apply it.", count(tuning.runs, "run"), latencies.join(", ")))}
+            {tuning.held_out.as_ref().map(|held_out| callout("info", Icon::INFO, &held_out.to_string()))}
+        </>},
+    ))
+}
+
+fn front_plot(model: &Model, tuning: &Tuning) -> Html {
     let most =
         |value: fn(&Candidate) -> f64| tuning.candidates.iter().map(value).fold(0.0, f64::max);
     let waste_step = round_up(most(|it| it.score.mean_wasted_ms).max(100.0) / 5.0);
@@ -118,9 +131,7 @@ fn trade_offs(model: &Model, tuning: &Tuning) -> Html {
     let front: Vec<_> = front.map(|(x, y)| format!("{},{}", plot::x(x), plot::y(y))).collect();
     let mut order: Vec<_> =
         tuning.candidates.iter().enumerate().filter(|(_, it)| tuning.offers(it)).collect();
-    order.sort_by_key(|&(index, it)| {
-        (it.settings == model.tuning.settings, it.on_front || index == 0)
-    });
+    order.sort_by_key(|&(index, it)| (model.is_applied(it), it.on_front || index == 0));
     let points = order.into_iter().map(|(index, candidate)| {
         let tone = if index == 0 {
             "bad"
@@ -129,7 +140,7 @@ fn trade_offs(model: &Model, tuning: &Tuning) -> Html {
         } else {
             "warn"
         };
-        let class = match candidate.settings == model.tuning.settings {
+        let class = match model.is_applied(candidate) {
             true => "chosen",
             false if candidate.on_front || index == 0 || !candidate.settings.needs_waiter() => "",
             false => "faint",

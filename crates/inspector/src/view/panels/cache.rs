@@ -43,7 +43,7 @@ pub fn panel(model: &Model, recording: &ShownSession) -> Html {
 
 fn lookup_case(model: &Model, lookup: &LookupReport) -> Html {
     let title = format!("{} {}", lookup.command.name(), lookup.description);
-    let limits = model.cache.thresholds(lookup.settings.thresholds);
+    let limits = model.place.thresholds.over(lookup.settings.thresholds);
     let row = |name: &'static str, text: fn(&CacheResult) -> Option<String>| {
         let cell = |result| html! { <td>{text(result).unwrap_or_else(|| "–".into())}</td> };
         html! { <tr><th scope="row"><code>{name}</code></th>{cell(&lookup.modelled)}{lookup.reported.as_ref().map(cell)}</tr> }
@@ -51,7 +51,7 @@ fn lookup_case(model: &Model, lookup: &LookupReport) -> Html {
     section(
         "",
         html! {<>
-            {explanation(model, &title, &model.cache.verdict(lookup), lookup.measurement.as_ref(), limits)}
+            {explanation(model, &title, &model.lookup_verdict(lookup), lookup.measurement.as_ref(), limits)}
             {for lookup.assumptions.iter().map(|it| note(&it.to_string()))}
             if lookup.reported.as_ref().is_some_and(|reported| reported.hit != lookup.modelled.hit) {
                 {callout("warn", Icon::INFO, if lookup.modelled.hit { "TestDriver's server reported a miss." } else { "TestDriver's server reported a hit." })}

@@ -6,7 +6,11 @@ use yew::{Html, html};
 use crate::{
     model::{Model, session::ShownSession},
     store::act,
-    view::widgets::{self, Mark, note},
+    view::{
+        marks::Mark,
+        roving,
+        widgets::{self, note},
+    },
 };
 
 pub fn section(model: &Model, recording: &ShownSession, step: usize) -> Html {
@@ -20,21 +24,24 @@ pub fn section(model: &Model, recording: &ShownSession, step: usize) -> Html {
             }),
         );
     };
-    let settings = &model.tuning.settings;
+    let chosen = model.place.settings.as_ref().and_then(|it| Some((it.latency_ms?, it.delay_ms)));
+    let chosen = chosen
+        .filter(|(latency, delay)| map.latencies.contains(latency) && map.delays.contains(delay));
     let cell = |&FragilityCell { latency_ms, delay_ms, verdict, ref summary }| {
         let mark = Mark::of_wait(verdict);
-        let is_chosen = model.tuning.is_changed()
-            && (settings.latency_ms, settings.delay_ms) == (Some(latency_ms), delay_ms);
+        let is_chosen = chosen == Some((latency_ms, delay_ms));
+        let tabindex =
+            roving::tab_index(chosen.unwrap_or((map.latencies[0], 0.0)) == (latency_ms, delay_ms));
         let label = format!(
             "{}, at {latency_ms} ms a screenshot and a response {} ms: {summary}",
             mark.word,
             signed(delay_ms, 1.0)
         );
         let onclick = act(move |model| {
-            model.tuning.change(|it| (it.latency_ms, it.delay_ms) = (Some(latency_ms), delay_ms))
+            model.tune(|it| (it.latency_ms, it.delay_ms) = (Some(latency_ms), delay_ms))
         });
         html! {
-            <button class={mark.tone} title={label.clone()} aria-label={label} aria-pressed={is_chosen.to_string()} {onclick}>{mark.icon.html()}</button>
+            <button class={mark.tone} title={label.clone()} aria-label={label} aria-pressed={is_chosen.to_string()} {tabindex} {onclick}>{mark.icon.html()}</button>
         }
     };
     let rows = map.latencies.iter().zip(&map.cells).map(|(latency, cells)| {
@@ -48,8 +55,8 @@ pub fn section(model: &Model, recording: &ShownSession, step: usize) -> Html {
         "Fragility",
         html! {<>
             <p>{map.margin.to_string()}</p>
-            {odds.map(|(_, odds)| html! { <p>{text::odds(odds, model.tuning.viewpoint())}</p> })}
-            <div class="fragility" style={format!("grid-template-columns:auto repeat({},minmax(0,1fr))", map.delays.len())}>
+            {odds.map(|(_, odds)| html! { <p>{text::odds(odds, model.viewpoint())}</p> })}
+            <div class="fragility roving" onkeydown={roving::arrows(map.delays.len())} style={format!("grid-template-columns:auto repeat({},minmax(0,1fr))", map.delays.len())}>
                 <span class="side">{"seconds"}</span>
                 {for map.delays.iter().map(|&delay| html! { <span>{signed(delay, 1000.0).replace("0.", ".")}</span> })}
                 {for rows}

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use stillframe_core::{
-    cache::{ClientAdvice, Measurement, Thresholds},
+    cache::{Chosen, Measurement, Thresholds},
     text,
-    text::code::for_cached_client,
+    text::code::{for_cached_call, for_cached_client},
 };
 use web_sys::PointerEvent;
 use yew::{Html, classes, html};
@@ -17,12 +17,16 @@ use crate::{
     store::{act, drag, on},
     view::{
         icons::Icon,
-        widgets::{self, Mark, Slider, button, code, facts, note},
+        marks::Mark,
+        widgets::{self, Slider, button, code, facts, note},
     },
 };
 
 /// The diff's axis is logarithmic from this share to 1. Smaller ones lie on its left edge.
 const LEAST_SHARE: f64 = 1e-5;
+
+/// The least by which two significant digits always differ.
+const SLIDER_STEP: f64 = 0.01;
 
 fn x_from_share(share: f64) -> f64 {
     1.0 - share.max(LEAST_SHARE).log10() / LEAST_SHARE.log10()
@@ -54,7 +58,7 @@ fn place(measured: &Measurement) -> (f64, f64) {
 
 pub fn section(model: &Model, recording: &ShownSession) -> Html {
     let lookups = recording.lookups.iter().filter_map(|lookup| {
-        Some((lookup, lookup.measurement.as_ref()?, model.cache.verdict(lookup)))
+        Some((lookup, lookup.measurement.as_ref()?, model.lookup_verdict(lookup)))
     });
     let lookups: Vec<_> = lookups.collect();
     let trial = model.cache_case().filter(|_| model.trial().is_some());
@@ -65,10 +69,10 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
         .lookup()
         .map(|lookup| lookup.settings.thresholds)
         .filter(|thresholds| !thresholds.is_off());
-    let Thresholds { screen, element } = model.cache.thresholds(own.unwrap_or_default());
+    let Thresholds { screen, element } = model.place.thresholds.over(own.unwrap_or_default());
     let points = lookups.iter().map(|(lookup, measured, verdict)| {
         let (selection, mark) = (Selection::Lookup(lookup.index), Mark::of_lookup(verdict));
-        let class = if model.selection == Some(selection) { "chosen" } else { "" };
+        let class = if model.place.selection == Some(selection) { "chosen" } else { "" };
         plot::point(
             place(measured),
             mark.tone,
@@ -80,8 +84,8 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
     let (x, y) = (x_from_share(screen), y_from_score(element));
     let content = html! {<>
         <path class="zone" d={format!("M{} {}H{}V{}H{}z", plot::x(0.0), plot::y(1.0), plot::x(x), plot::y(y), plot::x(0.0))} />
-        {line("x", (x, 0.0), (x, 1.0), |model, (x, _)| model.cache.screen_threshold = Some(share_from_x(x)))}
-        {line("y", (0.0, y), (1.0, y), |model, (_, y)| model.cache.element_threshold = Some(score_from_y(y)))}
+        {line("x", (x, 0.0), (x, 1.0), |model, (x, _)| model.place.thresholds.screen = Some(share_from_x(x)))}
+        {line("y", (0.0, y), (1.0, y), |model, (_, y)| model.place.thresholds.element = Some(score_from_y(y)))}
         {for points}
         {trial.map(|(measured, verdict)| plot::point(place(measured), Mark::of_lookup(&verdict).tone, "chosen", "Your trial".into(), act(|_| ())))}
     </>};
@@ -97,10 +101,10 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
         label: "Screen threshold",
         meaning: "The largest share of pixels that may differ",
         range: (0.0, 1.0),
-        step: 0.005,
+        step: SLIDER_STEP,
         value: x,
         text: text::percent(screen * 100.0),
-        is_changed: model.cache.screen_threshold.is_some(),
+        is_changed: model.place.thresholds.screen.is_some(),
     };
     let element_slider = Slider {
         label: "Element threshold",
@@ -109,7 +113,7 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
         step: 0.001,
         value: element,
         text: text::trimmed(element, 3),
-        is_changed: model.cache.element_threshold.is_some(),
+        is_changed: model.place.thresholds.element.is_some(),
     };
     widgets::section(
         "Thresholds",
@@ -123,14 +127,33 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
             {plot::plot(Scale { name: "Screen diff, %", ticks: shares.into() }, Scale { name: "Element score", ticks: scores.into() }, content)}
             {plot::legend(&[("good", "hit"), ("bad", "risky hit"), ("warn", "miss")])}
             {note("Drag either line. Lookups in the shaded corner hit; assert and findAll have no score and lie at the top.")}
-            {screen_slider.html(Rc::new(|model, x| model.cache.screen_threshold = Some(share_from_x(x))))}
-            {element_slider.html(Rc::new(|model, score| model.cache.element_threshold = Some(score)))}
-            if model.cache.is_changed() {
-                {code(model, &for_cached_client(&ClientAdvice { find: Thresholds { screen, element }, assert: screen }))}
-                <div>{button("small", Icon::UNDO, "Back to the test's own", act(|model| (model.cache.screen_threshold, model.cache.element_threshold) = (None, None)))}</div>
+            {screen_slider.html(Rc::new(|model, x| model.place.thresholds.screen = Some(share_from_x(x))))}
+            {element_slider.html(Rc::new(|model, score| model.place.thresholds.element = Some(score)))}
+            if model.has_chosen_thresholds() {
+                {as_code(model, recording)}
+                <div>{button("small", Icon::UNDO, "Back to the test's own", act(|model| {
+                    model.place.thresholds = Chosen::default();
+                    model.commit();
+                }))}</div>
             }
         </>},
     )
+}
+
+fn as_code(model: &Model, recording: &ShownSession) -> Html {
+    const MOST_CALLS: usize = 20;
+    let advice = model.place.thresholds.advice(&recording.lookups);
+    let calls = (1..)
+        .zip(&advice.calls)
+        .take(MOST_CALLS)
+        .map(|(number, call)| code(model, &for_cached_call(call, number)));
+    html! {<>
+        {advice.client.as_ref().map(|client| code(model, &for_cached_client(client)))}
+        if !advice.calls.is_empty() {
+            {note(&format!("A call's own threshold overrides the client's, as in {} here:", text::count(advice.calls.len(), "call")))}
+            {for calls}
+        }
+    </>}
 }
 
 fn line(
@@ -142,8 +165,26 @@ fn line(
     let d = format!("M{} {}L{} {}", plot::x(from.0), plot::y(from.1), plot::x(to.0), plot::y(to.1));
     let onpointerdown = on(move |_, event: PointerEvent| {
         if let Some(area) = box_around(&event, ".plot") {
-            drag(move |model, event, _| set(model, plot::pointed_at(event, &area)));
+            drag(move |model, event, is_last| {
+                set(model, plot::pointed_at(event, &area));
+                if is_last {
+                    model.commit();
+                }
+            });
         }
     });
     html! {<><path class="threshold" d={d.clone()} /><path class={classes!("handle", axis)} {d} {onpointerdown} /></>}
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_notch_of_the_slider_has_a_threshold_that_leads_back_to_it() {
+        for notch in (0..=100).map(f64::from) {
+            let x = x_from_share(share_from_x(notch * SLIDER_STEP));
+            assert_eq!((x / SLIDER_STEP).round(), notch);
+        }
+    }
 }

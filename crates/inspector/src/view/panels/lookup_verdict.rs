@@ -11,7 +11,8 @@ use crate::{
     model::Model,
     view::{
         icons::Icon,
-        widgets::{Mark, callout, facts},
+        marks::Mark,
+        widgets::{callout, facts},
     },
 };
 

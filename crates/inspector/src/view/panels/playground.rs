@@ -5,7 +5,7 @@ use yew::{Html, html};
 
 use super::lookup_verdict::explanation;
 use crate::{
-    model::{Model, cache::Trial, stage::Tool},
+    model::{Model, Trial, stage::Tool},
     store::act,
     view::{
         dialogs::pick,
@@ -21,9 +21,9 @@ fn draw_button(model: &Model, label: &str) -> Html {
 }
 
 pub fn trial(model: &Model, trial: &Trial) -> Html {
-    let limits = model.cache.thresholds(Thresholds::default());
-    let title = format!("Your trial, cached at {}", text::clock(trial.cached_at, 1));
-    let outcome = match (model.cache_case(), &trial.measured) {
+    let limits = model.place.thresholds.over(Thresholds::default());
+    let title = format!("Your trial, cached {}", model.whereabouts(&trial.cached));
+    let outcome = match (model.cache_case(), &model.cache.measured) {
         (Some((measured, verdict)), _) => {
             explanation(model, &title, &verdict, Some(measured), limits)
         }
@@ -40,11 +40,15 @@ pub fn trial(model: &Model, trial: &Trial) -> Html {
         "",
         html! {<>
             {outcome}
+            {trial.element.map(|element| note(&format!("Your box is {}.", text::place(element))))}
             {score_chart(model, trial, limits.element)}
             {note(advice)}
             <div class="row wrap">
                 {draw_button(model, if trial.element.is_some() { "Draw another box" } else { "Draw a box" })}
-                {button("small", Icon::CROSS, "End the trial", act(|model| (model.cache.trial, model.stage.tool) = (None, None)))}
+                {button("small", Icon::CROSS, "End the trial", act(|model| {
+                    model.set_trial(None);
+                    model.stage.tool = None;
+                }))}
             </div>
         </>},
     )
@@ -54,8 +58,9 @@ pub fn trial(model: &Model, trial: &Trial) -> Html {
 fn score_chart(model: &Model, trial: &Trial, threshold: f64) -> Option<Html> {
     let now = model.stage.facts.score_at_box.filter(|_| trial.element.is_some())?;
     let y = |score: f64| 38.0 - score.clamp(0.0, 1.0) * 36.0;
-    let step = 320.0 / (trial.scores.len().max(2) - 1) as f64;
-    let points: Vec<_> = trial
+    let step = 320.0 / (model.cache.scores.len().max(2) - 1) as f64;
+    let points: Vec<_> = model
+        .cache
         .scores
         .iter()
         .enumerate()
@@ -80,7 +85,7 @@ pub fn section(model: &Model) -> Html {
                 if model.trial().is_none() {
                     {draw_button(model, "Cache an element")}
                 }
-                {button("small", Icon::FIT, "Cache this frame", act(|model| model.start_trial(model.playhead, None)))}
+                {button("small", Icon::FIT, "Cache this frame", act(|model| model.cache_frame(model.place.playhead)))}
                 {button("small", Icon::FILE, "Choose files", act(|_| pick("pick-files")))}
             </div>
             {note("Or drop two screenshots, cached and current in the order of their names. Drop a test file to see its cache key.")}

@@ -1,10 +1,10 @@
 //! Why the run failed, or what could have failed it.
 
-use stillframe_core::races::Race;
+use stillframe_core::{races::Race, runs::Moment};
 use yew::{Html, html};
 
 use crate::{
-    model::{Model, Panel, Selection, session::ShownSession},
+    model::{Model, Panel, session::ShownSession},
     store::act,
     view::{
         icons::Icon,
@@ -22,22 +22,33 @@ pub fn section(model: &Model, recording: &ShownSession) -> Html {
     let sections = all.map(|(heading, text, race)| {
         widgets::section(
             heading,
-            html! {<><p class="told">{quoted(&text)}</p>{race.map(buttons)}</>},
+            html! {<>
+                <p class="told">{quoted(&text)}</p>
+                <div class="row wrap">{race.map(buttons)}{beside_passing_run(model)}</div>
+            </>},
         )
     });
     html! {<>{for sections}</>}
 }
 
 fn buttons(race: &Race) -> Html {
-    let (step, moment) = (race.action.action, race.reader.moment);
+    let Moment { step, t, .. } = Moment::of_race(0, race);
     let go_there = act(move |model| {
-        step.into_iter().for_each(|step| model.choose(Selection::Step(step)));
-        moment.into_iter().for_each(|t| model.seek(t));
+        model.key().cloned().into_iter().for_each(|key| model.show_moment(key, step, t))
     });
-    html! {
-        <div class="row wrap">
-            {button("small", Icon::POINTER, "Go to the moment", go_there)}
-            {button("small", Icon::COPY, "Show the fix", act(|model| (model.panel, model.reveals_code) = (Panel::Tune, true)))}
-        </div>
-    }
+    html! {<>
+        {button("small", Icon::POINTER, "Go to the moment", go_there)}
+        {button("small", Icon::COPY, "Show the fix", act(|model| (model.place.panel, model.reveals_code) = (Panel::Tune, true)))}
+    </>}
+}
+
+fn beside_passing_run(model: &Model) -> Option<Html> {
+    let failed = model.listing().filter(|listing| listing.passed == Some(false))?;
+    let twin = model.suite.passing_twin(failed)?.clone();
+    Some(button(
+        "small",
+        Icon::PAIR,
+        "Beside a passing run",
+        act(move |model| model.compare_with(Some(twin.clone()))),
+    ))
 }

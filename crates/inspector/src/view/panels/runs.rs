@@ -5,23 +5,23 @@ use stillframe_core::{
     text,
     text::count,
 };
-use stillframe_messages::{Comparison, Job, Key};
+use stillframe_messages::{Comparison, Key, Listing};
 use yew::{Html, classes, html};
 
 use crate::{
-    model::{Dialog, Model, Panel, Selection, session::ShownSession},
+    model::{Dialog, Model, Selection, session::ShownSession},
     store::act,
     view::{
-        header::session_title,
         icons::Icon,
-        widgets::{Mark, button, empty, note, quoted, section, select},
+        marks::Mark,
+        widgets::{button, empty, note, quoted, section, select, step_title},
     },
 };
 
 const MOST_ROWS: usize = 200;
 
 pub fn panel(model: &Model, recording: &ShownSession) -> Html {
-    if model.library.len() < 2 {
+    if model.suite.runs() < 2 {
         let open =
             button("", Icon::FOLDER, "Open more", act(|model| model.dialog = Some(Dialog::Open)));
         return empty(
@@ -30,38 +30,39 @@ pub fn panel(model: &Model, recording: &ShownSession) -> Html {
             open,
         );
     }
-    let others = model.library.iter().filter(|listing| listing.key != recording.key);
-    let asked = if let Some(Job::Compare(other)) = &model.job { Some(other) } else { None };
-    let compared = asked.or(recording.comparison.as_ref().map(|comparison| &comparison.other));
+    let others = others(model);
     let chosen = others
-        .clone()
-        .position(|listing| Some(&listing.key) == compared)
-        .map_or(0, |place| place + 1);
+        .iter()
+        .position(|it| Some(&it.key) == model.place.compared.as_ref())
+        .map_or(0, |at| at + 1);
     let names = ["Choose a run".to_owned()]
         .into_iter()
-        .chain(others.map(|listing| session_title(model, listing)));
+        .chain(others.iter().map(|it| model.suite.title(it)));
     html! {<>
         {section("Compare with", html! {<>
             {select("Run to compare with", names.collect(), chosen, compare_with)}
-            {recording.comparison.as_ref().map(|it| comparison(recording, it))}
+            {model.comparison().map(|it| comparison(recording, it))}
         </>})}
-        {section(&format!("Worst steps of {}", count(model.library.len(), "run")), match &recording.ranking {
+        {section(&format!("Worst steps of {}", count(model.suite.runs(), "run")), match &recording.ranking {
             Some((keys, steps)) => html! {<>{for steps.iter().take(MOST_ROWS).map(|step| ranked(keys, step))}</>},
             None => note("Judging every step of every run…"),
         })}
     </>}
 }
 
+/// Those of the same test first.
+fn others(model: &Model) -> Vec<&Listing> {
+    let test = model.listing().map(|own| &own.test);
+    let mut others = Vec::from_iter(
+        model.library.iter().filter(|it| it.steps > 0 && Some(&it.key) != model.key()),
+    );
+    others.sort_by_key(|it| Some(&it.test) != test);
+    others
+}
+
 fn compare_with(model: &mut Model, choice: usize) {
-    let mut others = model.library.iter().filter(|listing| Some(&listing.key) != model.key());
-    let job = choice
-        .checked_sub(1)
-        .and_then(|place| others.nth(place))
-        .map(|other| Job::Compare(other.key.clone()));
-    model.ask(job);
-    if let Some(recording) = &mut model.recording {
-        (recording.comparison, recording.revision) = (None, recording.revision + 1);
-    }
+    let other = choice.checked_sub(1).and_then(|at| Some(others(model).get(at)?.key.clone()));
+    model.compare_with(other);
 }
 
 fn comparison(recording: &ShownSession, comparison: &Comparison) -> Html {
@@ -81,7 +82,7 @@ fn comparison(recording: &ShownSession, comparison: &Comparison) -> Html {
         html! {
             <button class={classes!("choice", (comparison.runs.parting == Some(index)).then_some("parting"))} {onclick}>
                 <span class="row">
-                    <span class="grow clip" title={pair.id.location.clone()}>{pair.id.short_title()}</span>
+                    {step_title(&pair.id.command, pair.id.label.as_deref().unwrap_or_default())}
                     if pair.first.or(pair.second).is_some() {
                         {badge(own)}<span class="note">{"vs"}</span>{badge(pair.second.and_then(|step| comparison.waits.get(step)))}
                     }
@@ -115,9 +116,7 @@ fn ranked(keys: &[Key], step: &RankedStep) -> Html {
     parts.extend((step.what_ifs > 0).then(|| count(step.what_ifs, "what-if")));
     let onclick = act(move |model| {
         if let Some((key, step)) = worst.clone() {
-            model.show_session(key);
-            model.choose(Selection::Step(step));
-            model.panel = Panel::Why;
+            model.show_moment(key, Some(Selection::Step(step)), None);
         }
     });
     html! {

@@ -18,8 +18,9 @@ use crate::{
     store::{act, on},
     view::{
         icons::Icon,
+        marks::Mark,
         steps::figure,
-        widgets::{Mark, Slider, button, facts, icon_button, note, section, switch, toggle},
+        widgets::{Slider, button, facts, icon_button, note, section, switch, toggle},
     },
 };
 
@@ -246,9 +247,9 @@ const SLOW: Dial = dial!(
 );
 
 fn dials(model: &Model, dials: &[Dial]) -> Html {
-    let defaults = Settings::default();
+    let defaults = model.recorded_settings();
     let sliders = dials.iter().map(|&Dial { label, unit, range, step, get, set, meaning }| {
-        let value = get(&model.tuning.settings);
+        let value = get(model.settings());
         let number = if step < 1.0 { text::trimmed(value, 3) } else { whole(value) };
         let slider = Slider {
             label,
@@ -257,16 +258,16 @@ fn dials(model: &Model, dials: &[Dial]) -> Html {
             step,
             value: if value.is_nan() { range.0 } else { value },
             text: if value.is_nan() { "as recorded".into() } else { number + unit },
-            is_changed: !value.is_nan() && value != get(&defaults),
+            is_changed: !value.is_nan() && value != get(defaults),
         };
-        slider.html(Rc::new(move |model, value| set(&mut model.tuning.settings, value)))
+        slider.html(Rc::new(move |model, value| model.adjust(|settings| set(settings, value))))
     });
     html! {<>{for sliders}</>}
 }
 
 pub fn panel(model: &Model, recording: &ShownSession) -> Html {
     if !model.shows_rule() {
-        let try_steady = act(|model| model.tuning.change(|it| it.rule = Rule::Steady));
+        let try_steady = act(|model| model.tune(|it| it.rule = Rule::Steady));
         return html! {<>
             {code::sections(model, recording)}
             {section("Wait rules", html! {<>
@@ -275,19 +276,20 @@ pub fn panel(model: &Model, recording: &ShownSession) -> Html {
             </>})}
         </>};
     }
-    let settings = &model.tuning.settings;
-    let (main, more) = if settings.rule == Rule::Steady {
-        (STEADY, STEADY_MORE)
-    } else {
-        (TESTDRIVER, TESTDRIVER_MORE)
-    };
-    let rules = [(Rule::TestDriver, "testdriver"), (Rule::Steady, "steady")];
+    let settings = model.settings();
     let what_if = model.report().map(|report| &report.what_if);
+    let rule = what_if
+        .and_then(|it| it.rule())
+        .filter(|_| !settings.steps.is_empty())
+        .unwrap_or(settings.rule);
+    let (main, more) =
+        if rule == Rule::Steady { (STEADY, STEADY_MORE) } else { (TESTDRIVER, TESTDRIVER_MORE) };
+    let rules = [(Rule::TestDriver, "testdriver"), (Rule::Steady, "steady")];
     html! {<>
         {effect(model, recording)}
         {autotune::section(model, recording)}
         {section("Rule", html! {<>
-            {switch("segments", "Rule", &rules, settings.rule, |model, rule| model.tuning.change(|it| it.rule = rule))}
+            {switch("segments", "Rule", &rules, rule, |model, rule| model.tune(|it| it.set_rule(rule)))}
             <div class="row checkboxes">
                 {checkbox("Watch the screen", settings.screen.or(what_if.map(|it| it.checks_screen())).unwrap_or(true), |it, on| it.screen = Some(on))}
                 {checkbox("Watch the network", settings.network.or(what_if.map(|it| it.checks_network())).unwrap_or(false), |it, on| it.network = Some(on))}
@@ -297,19 +299,20 @@ pub fn panel(model: &Model, recording: &ShownSession) -> Html {
             if !settings.steps.is_empty() {
                 <div class="row">
                     <span class="grow muted">{count(settings.steps.len(), "step")}{" with settings of their own"}</span>
-                    {icon_button(Icon::CROSS, "Clear the steps' own settings", act(|model| model.tuning.change(|it| it.steps.clear())))}
+                    {icon_button(Icon::CROSS, "Clear the steps' own settings", act(|model| model.tune(|it| it.steps.clear())))}
                 </div>
             }
         </>})}
         {section("What if", dials(model, WORLD))}
         {section("Ignore regions", ignore_regions(model))}
+        {autotune::trade_offs(model, recording)}
         {code::sections(model, recording)}
     </>}
 }
 
 fn checkbox(label: &'static str, checked: bool, set: fn(&mut Settings, bool)) -> Html {
     let onchange = on(move |model, event: Event| {
-        model.tuning.change(|settings| {
+        model.tune(|settings| {
             set(settings, event.target_unchecked_into::<HtmlInputElement>().checked())
         });
     });
@@ -318,12 +321,12 @@ fn checkbox(label: &'static str, checked: bool, set: fn(&mut Settings, bool)) ->
 
 /// Stays in sight, so that every drag shows its effect beside the result before.
 fn effect(model: &Model, recording: &ShownSession) -> Html {
-    let results = || recording.results.iter().flatten();
+    let results = || recording.results.iter().flatten().filter(|it| it.shown.counts);
     let tally = |measure: fn(&WaitRow) -> f64, text: fn(f64) -> String| {
         let after: f64 = results().map(|result| measure(&result.shown)).sum();
         let before: f64 =
             results().map(|result| measure(result.before.as_ref().unwrap_or(&result.shown))).sum();
-        if model.tuning.is_changed() {
+        if model.is_what_if() {
             format!("{} → {}", text(before), text(after))
         } else {
             text(after)
@@ -358,20 +361,20 @@ fn effect(model: &Model, recording: &ShownSession) -> Html {
                         <span class="muted clip">{figure(&result.shown)}</span>
                     }
                 </span>
-                <button class="button small" disabled={!model.tuning.can_undo()} onclick={act(|model| model.tuning.undo())}>{Icon::UNDO.html()}{"Undo"}</button>
-                <button class="button small" disabled={!model.tuning.is_changed()}
-                    onclick={act(|model| model.tuning.change(|it| *it = Settings::default()))}>{"Reset"}</button>
+                <button class="button small" disabled={!model.can_undo()} onclick={act(|model| model.undo(false))}>{Icon::UNDO.html()}{"Undo"}</button>
+                <button class="button small" disabled={!model.is_what_if()}
+                    onclick={act(Model::reset_settings)}>{"Reset"}</button>
             </div>
         </section>
     }
 }
 
 fn ignore_regions(model: &Model) -> Html {
-    let ignored = &model.tuning.settings.ignore;
+    let ignored = &model.settings().ignore;
     let regions = ignored.iter().map(|&region| html! {
         <div class="row">
             <span class="grow">{text::place(region)}</span>
-            {icon_button(Icon::CROSS, "Remove this region", act(move |model| model.tuning.change(|it| it.ignore.retain(|other| *other != region))))}
+            {icon_button(Icon::CROSS, "Remove this region", act(move |model| model.tune(|it| it.ignore.retain(|other| *other != region))))}
         </div>
     });
     let ambient =
@@ -384,7 +387,7 @@ fn ignore_regions(model: &Model) -> Html {
             {toggle(Some(Icon::BOX), "Draw a region", "Then drag on the screen", is_drawing, act(move |model| model.stage.tool = (!is_drawing).then_some(Tool::Ignore)))}
             if !ambient.is_empty() {
                 {toggle(Some(Icon::PLUS), "Ignore the ambient motion", "What moves whatever the action", false,
-                    act(move |model| model.tuning.change(|it| it.ignore.extend(&ambient))))}
+                    act(move |model| model.tune(|it| it.ignore.extend(&ambient))))}
             }
         </div>
         {(!ignored.is_empty()).then(|| note("Drag a region on the screen to move it."))}

@@ -9,28 +9,36 @@ use stillframe_core::{
 use stillframe_messages::Edit;
 use yew::{Html, classes, html};
 
-use super::{fragility, races};
+use super::{call, fragility, races};
 use crate::{
-    model::{Model, Panel, session::ShownSession},
+    model::{Model, Panel, Selection, session::ShownSession},
     store::act,
     view::{
         icons::Icon,
-        widgets::{Mark, button, callout, empty, facts, note, section, toggle},
+        marks::Mark,
+        widgets::{button, callout, empty, facts, note, section, toggle},
     },
 };
 
 pub fn panel(model: &Model, recording: &ShownSession) -> Html {
-    let explanation = match (model.report().zip(model.shown_wait()), model.step()) {
+    let explanation = match (model.report().zip(model.shown_wait()), model.place.selection) {
+        (_, Some(Selection::Call(index))) => recording
+            .outline
+            .calls
+            .get(index)
+            .map(|it| call::section(recording, it))
+            .unwrap_or_default(),
         (Some((report, wait)), _) => html! {<>
             {if model.is_waiting(report.step) { running(report) } else { verdict(model, report, wait) }}
-            {polls(model, report, wait)}
+            {report.untaken_wait(model.viewpoint()).map(|it| other_wait("If it had waited", it))}
+            {model.polled_wait().map(|wait| polls(model, report, wait))}
             if model.shows_rule() && !model.is_waiting(report.step) {
-                {other_wait(model, report)}
+                {report.actual().filter(|_| model.is_what_if()).map(|it| other_wait("What really happened", it))}
                 {fragility::section(model, recording, report.step)}
             }
             {editing(model, report)}
         </>},
-        (None, Some(_)) => empty("Analysing this step…", "", html! {}),
+        (None, Some(Selection::Step(_))) => empty("Analysing this step…", "", html! {}),
         _ if model.is_in_control() => empty(
             "Try a click",
             "Each click, key or scroll on the live screen becomes a step, and is explained here.",
@@ -71,7 +79,7 @@ fn basis(wait: &WaitReport) -> String {
 }
 
 fn title(report: &StepReport, mark: Mark) -> Html {
-    html! { <div class="row">{mark.badge()}<span class="grow clip muted" title={report.id.location.clone()}>{report.id.title()}</span></div> }
+    html! { <div class="row top">{mark.badge()}<span class="grow muted">{report.id.title()}</span></div> }
 }
 
 fn running(report: &StepReport) -> Html {
@@ -81,12 +89,21 @@ fn running(report: &StepReport) -> Html {
 }
 
 fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
-    let ready = match (report.ready.at, report.ready.latest) {
-        (Some(at), _) if report.ready.doubt.is_none() => text::duration(at),
+    let result =
+        model.recording.as_ref().and_then(|it| Some((it.result(report.step)?, &it.findings)));
+    let mark = result
+        .map_or(Mark::of_wait(wait.verdict), |(result, findings)| Mark::of_step(result, findings));
+    let cause = wait.cause.as_ref().map(ToString::to_string).unwrap_or_default();
+    let doubt =
+        report.ready.doubt.map(|doubt| doubt.to_string()).filter(|doubt| !cause.contains(doubt));
+    let (ready, delay) = (report.ready, report.delay(wait));
+    let earliest = delay.elapsed(ready.earliest);
+    let ready = match (ready.at, ready.latest) {
+        (Some(at), _) if ready.doubt.is_none() => text::duration(delay.elapsed(at)),
         (_, Some(latest)) => {
-            format!("{}–{}", whole(report.ready.earliest), text::duration(latest))
+            format!("{}–{}", whole(earliest), text::duration(delay.elapsed(latest)))
         }
-        _ => format!("after {}", text::duration(report.ready.earliest)),
+        _ => format!("after {}", text::duration(earliest)),
     };
     let mut numbers = vec![
         ("Ready", "When the screen last changed because of the action, found in hindsight", ready),
@@ -103,17 +120,17 @@ fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
     section(
         "",
         html! {<>
-            {title(report, Mark::of_wait(wait.verdict))}
+            {title(report, mark)}
             <p class="headline">{wait.summary.to_string()}</p>
-            {wait.cause.as_ref().map(|cause| html! { <p>{cause.to_string()}</p> })}
+            <p hidden={cause.is_empty()}>{&cause}</p>
             {facts(&numbers)}
-            {report.ready.doubt.map(|doubt| callout("neutral", Icon::QUESTION, &doubt.to_string()))}
+            {doubt.map(|doubt| callout("neutral", Icon::QUESTION, &doubt))}
             {for wait.disagreements.iter().map(|it| callout("warn", Icon::ALERT, &it.to_string()))}
             <div class="row">
                 <p class="note grow">{basis(wait)}{report.id.location.as_ref().map(|at| html! {<>{" "}<code>{at}</code></>})}</p>
                 if wait.verdict.is_finding() && model.shows_rule() {
                     {button("primary", Icon::FORWARD, "Find a fix", act(|model| {
-                        model.panel = Panel::Tune;
+                        model.place.panel = Panel::Tune;
                         model.start_auto_tune();
                     }))}
                 }
@@ -122,13 +139,7 @@ fn verdict(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
     )
 }
 
-/// Beside a what-if, what really happened; beside a step with no wait, the what-if.
-fn other_wait(model: &Model, report: &StepReport) -> Html {
-    let (heading, wait) = match report.actual() {
-        Some(actual) if model.tuning.is_changed() => ("What really happened", actual),
-        Some(actual) if actual.basis == Basis::NextCommand => ("If it had waited", &report.what_if),
-        _ => return html! {},
-    };
+fn other_wait(heading: &str, wait: &WaitReport) -> Html {
     section(
         heading,
         html! {<>
@@ -157,7 +168,7 @@ fn polls(model: &Model, report: &StepReport, wait: &WaitReport) -> Html {
     let Some(last) = wait.polls.len().checked_sub(1).filter(|_| !is_premature) else {
         return html! {};
     };
-    let (step, shown) = (report.step, model.poll.unwrap_or(last).min(last));
+    let (step, shown) = (report.step, model.place.poll.unwrap_or(last).min(last));
     let first =
         shown.saturating_sub(MOST_CHIPS / 2).min(wait.polls.len().saturating_sub(MOST_CHIPS));
     let chips = (first..=last).take(MOST_CHIPS).map(|poll| {
@@ -192,7 +203,7 @@ fn editing(model: &Model, report: &StepReport) -> Html {
         "This step",
         html! {
             <div class="row wrap">
-                {button("small", Icon::POINTER, "Move to the playhead", act(move |model| model.edit(Edit::MoveStep(step, model.playhead))))}
+                {button("small", Icon::POINTER, "Move to the playhead", act(move |model| model.mark_step(Some(step))))}
                 {button("small", Icon::CROSS, "Remove", act(move |model| model.edit(Edit::RemoveStep(step))))}
             </div>
         },

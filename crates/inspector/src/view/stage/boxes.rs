@@ -4,74 +4,80 @@ use stillframe_core::{geometry::Rect, text};
 use web_sys::PointerEvent;
 use yew::{Callback, Html, classes, html};
 
-use super::pointer;
+use super::{labels::Labels, pointer};
 use crate::{
+    browser::window,
     model::{Model, Motion, Panel, stage::View},
     store::on,
 };
 
 const MOST_RIVALS: usize = 12;
 
-fn draw(
-    model: &Model,
+struct Boxed {
     kind: &'static str,
     rect: Rect,
-    label: &str,
+    label: String,
     grab: Option<Callback<PointerEvent>>,
-) -> Html {
+}
+
+impl Boxed {
+    fn new(kind: &'static str, rect: Rect, label: &str) -> Self {
+        Self { kind, rect, label: label.into(), grab: None }
+    }
+}
+
+/// The last matters most, and has the first pick of a place for its label.
+fn draw(model: &Model, boxes: Vec<Boxed>) -> Html {
     let screen = model.stage.scene.screen;
-    let Some(rect) = rect.intersection(screen.bounds()) else { return html! {} };
-    // A label must stay on the screen.
-    let at_top = (rect.y < screen.height / 16).then_some(if rect.height > screen.height / 2 {
-        "inside"
-    } else {
-        "at-top"
+    let fitted = f64::from(model.stage.fitted_width) / window().device_pixel_ratio();
+    let scale = model.place.camera.map_or(fitted / f64::from(screen.width), |it| it.scale);
+    let mut labels = Labels::new(screen, scale);
+    let drawn = boxes.into_iter().rev().filter_map(|Boxed { kind, rect, label, grab }| {
+        let rect = rect.intersection(screen.bounds())?;
+        let side = labels.place(rect, &label);
+        let class = classes!("box", kind, side, grab.is_some().then_some("movable"));
+        Some(html! { <div {class} style={placed(model, rect)} onpointerdown={grab}><span hidden={side.is_none()}>{label}</span></div> })
     });
-    let at_right = (rect.x > screen.width / 4 * 3).then_some("at-right");
-    let class = classes!("box", kind, at_top, at_right, grab.is_some().then_some("movable"));
-    html! { <div {class} style={placed(model, rect)} onpointerdown={grab}><span hidden={label.is_empty()}>{label}</span></div> }
+    html! {<>{for Vec::from_iter(drawn).into_iter().rev()}</>}
+}
+
+fn sketch(model: &Model, is_earlier: bool) -> Option<Boxed> {
+    let sketch = model.stage.sketch.filter(|_| model.stage.is_sketch_on_earlier == is_earlier)?;
+    Some(Boxed::new("cached", sketch, &format!("{} × {} px", sketch.width, sketch.height)))
 }
 
 pub fn on_earlier(model: &Model) -> Html {
-    model
-        .stage
-        .scene
-        .element
-        .map(|(cached, _)| draw(model, "cached", cached, "cached", None))
-        .unwrap_or_default()
+    let cached =
+        model.stage.scene.element.map(|(cached, _)| Boxed::new("cached", cached, "cached"));
+    draw(model, cached.into_iter().chain(sketch(model, true)).collect())
 }
 
 pub fn on_current(model: &Model) -> Html {
     let mut boxes = Vec::new();
-    let mut add = |kind, rect, label: &str| boxes.push(draw(model, kind, rect, label, None));
+    let mut add = |kind, rect, label: &str| boxes.push(Boxed::new(kind, rect, label));
     if model.trial().is_some() || model.shows_lookup() {
         lookup(model, &mut add);
     } else {
         wait(model, &mut add);
     }
-    model.stage.sketch.into_iter().for_each(|sketch| add("cached", sketch, ""));
-    for (index, &region) in model.tuning.settings.ignore.iter().enumerate() {
+    for (index, &region) in model.settings().ignore.iter().enumerate() {
         let grab = on(move |model, event: PointerEvent| pointer::drag_region(model, &event, index));
-        boxes.push(draw(
-            model,
-            "ignored",
-            region,
-            "ignored",
-            Some(grab).filter(|_| model.panel == Panel::Tune),
-        ));
+        let grab = (model.place.panel == Panel::Tune).then_some(grab);
+        boxes.push(Boxed { grab, ..Boxed::new("ignored", region, "ignored") });
     }
-    html! {<>{for boxes}</>}
+    boxes.extend(sketch(model, false));
+    draw(model, boxes)
 }
 
 fn wait(model: &Model, add: &mut dyn FnMut(&'static str, Rect, &str)) {
-    if model.motion == Motion::Following {
+    if model.place.motion == Motion::Following {
         return;
     }
-    if matches!(model.view(), View::Frame | View::SideBySide) && model.motion != Motion::AtWaitEnd {
+    if matches!(model.view(), View::Frame | View::SideBySide) && !model.is_at_wait_end() {
         model.stage.facts.changed.iter().for_each(|&changed| add("changed", changed, ""));
     }
     let stretch = model.step().and_then(|step| model.recording.as_ref()?.stretch(step));
-    let is_within = stretch.is_some_and(|(from, to)| (from..=to).contains(&model.playhead));
+    let is_within = stretch.is_some_and(|(from, to)| (from..=to).contains(&model.place.playhead));
     let Some(report) = model.report().filter(|_| is_within) else { return };
     for ambient in &report.ambient {
         add("ambient", ambient.region, &format!("ambient: {}", ambient.kind));

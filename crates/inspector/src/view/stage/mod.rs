@@ -2,13 +2,15 @@
 
 mod boxes;
 mod caption;
+mod labels;
+mod live;
 mod pointer;
 
 use web_sys::{MouseEvent, PointerEvent};
 use yew::{Html, classes, html};
 
 use self::boxes::placed;
-pub use self::pointer::wheel;
+pub use self::{live::paste, pointer::wheel};
 use super::{
     icons::Icon,
     widgets::{empty, icon_button, select, switch, toggle},
@@ -24,17 +26,20 @@ use crate::{
 };
 
 pub fn stage(model: &Model, recording: &ShownSession) -> Html {
-    let (stage, view) = (&model.stage, model.view());
-    let views = &View::NAMED[..View::NAMED.len() - usize::from(!model.has_element())];
-    let zoom = stage.camera.map_or("Fit".into(), |camera| format!("{:.0} %", camera.scale * 100.0));
+    let view = model.view();
+    let views = &Vec::from_iter(View::NAMED.into_iter().filter(|it| model.offers_view(it.0)));
+    let zoom =
+        model.place.camera.map_or("Fit".into(), |camera| format!("{:.0} %", camera.scale * 100.0));
     html! {
         <main class="stage" aria-label="Screen">
             <div class="bar">
-                {switch("tabs", "View", views, view, |model, view| model.stage.view = view)}
+                {switch("tabs", "View", views, view, |model, view| model.place.view = view)}
                 <span class="grow" />
-                {icon_button(Icon::DASH, "Zoom the screen out", act(|model| pointer::zoom_by(model, 0.5)))}
-                <button class="button quiet small zoom" title="Fit the screen (F)" onclick={act(|model| model.stage.camera = None)}>{zoom}</button>
-                {icon_button(Icon::PLUS, "Zoom the screen in", act(|model| pointer::zoom_by(model, 2.0)))}
+                <span class="row zooms">
+                    {icon_button(Icon::DASH, "Zoom the screen out", act(|model| pointer::zoom_by(model, 0.5)))}
+                    <button class="button quiet small zoom" title="Fit the screen (F)" onclick={act(|model| model.place.camera = None)}>{zoom}</button>
+                    {icon_button(Icon::PLUS, "Zoom the screen in", act(|model| pointer::zoom_by(model, 2.0)))}
+                </span>
             </div>
             <div class="viewports">{viewports(model, recording)}</div>
             <div class="caption">
@@ -57,15 +62,15 @@ pub fn measure(model: &mut Model) {
 fn comparison_choices(model: &Model) -> Html {
     let choices = &Against::NAMED[..if model.step().is_some() { 3 } else { 1 }];
     let chosen =
-        choices.iter().position(|(against, _)| *against == model.stage.against).unwrap_or(0);
+        choices.iter().position(|(against, _)| *against == model.place.against).unwrap_or(0);
     let mut names: Vec<String> = choices.iter().map(|(_, name)| name.to_string()).collect();
-    if model.poll.is_some() {
+    if model.place.poll.is_some() {
         names[0] = "What the poll compared".into();
     }
     let meaning = "Shrink both frames first, to the size that the Diff track measures at";
     html! {<>
-        {select("Compare with", names, chosen, |model, index| model.stage.against = Against::NAMED[index].0)}
-        {toggle(None, "Shrunk", meaning, model.stage.shrunk, act(|model| model.stage.shrunk ^= true))}
+        {select("Compare with", names, chosen, |model, index| model.place.against = Against::NAMED[index].0)}
+        {toggle(None, "Shrunk", meaning, model.place.shrunk, act(|model| model.place.shrunk ^= true))}
     </>}
 }
 
@@ -78,7 +83,7 @@ fn viewports(model: &Model, recording: &ShownSession) -> Html {
     if stage.current.is_none() || stage.scene.screen.area() == 0 {
         return match &stage.facts.fault {
             Some(fault) => empty("No picture here", fault, html! {}),
-            None if recording.tracks.frames.is_empty() && !model.is_growing() => empty(
+            None if recording.tracks().frames.is_empty() && !model.is_growing() => empty(
                 "No frames",
                 "This recording holds no pictures. The Why panel says what it lacks.",
                 html! {},
@@ -92,11 +97,17 @@ fn viewports(model: &Model, recording: &ShownSession) -> Html {
     let is_heat = matches!(model.view(), View::Motion | View::Scores);
     let current =
         layer(stage.current.as_ref(), if is_heat { "backdrop" } else { blocky }, String::new());
-    let earlier = |style| layer(stage.earlier.as_ref(), blocky, style);
-    let split = (0.5 + stage.divider_offset) * 100.0;
+    let earlier = |style| {
+        layer(
+            stage.earlier.as_ref(),
+            if model.view() == View::Runs { "whole" } else { blocky },
+            style,
+        )
+    };
+    let split = (0.5 + model.place.divider_offset) * 100.0;
     // The current picture keeps its place in the tree, as its canvas can be in only one.
     let (beside, above, corners) = match model.view() {
-        View::SideBySide if stage.earlier.is_some() => {
+        View::SideBySide | View::Runs if stage.earlier.is_some() => {
             let screen = html! {<>{earlier(String::new())}{boxes::on_earlier(model)}</>};
             (
                 viewport(model, screen, corner("", &earlier_name), false),
@@ -127,7 +138,7 @@ fn viewports(model: &Model, recording: &ShownSession) -> Html {
 fn viewport(model: &Model, screen: Html, corners: Html, is_current: bool) -> Html {
     let (stage, size) = (&model.stage, model.stage.scene.screen);
     let aspect = f64::from(size.width) / f64::from(size.height);
-    let (width, (x, y)) = match stage.camera {
+    let (width, (x, y)) = match model.place.camera {
         Some(camera) => (format!("{}px", camera.scale * f64::from(size.width)), camera.centre),
         None => (
             format!("min(100cqw - 24px, (100cqh - 24px) * {aspect}, {}px)", size.width * 2),
@@ -137,13 +148,13 @@ fn viewport(model: &Model, screen: Html, corners: Html, is_current: bool) -> Htm
     let style =
         format!("width:{width};aspect-ratio:{aspect};translate:{}% {}%", -100.0 * x, -100.0 * y);
     let controls = is_current && model.is_in_control() && stage.tool.is_none();
-    let mode = match (stage.tool, stage.camera) {
+    let mode = match (stage.tool, model.place.camera) {
         _ if controls => "control",
         (Some(_), _) => "draw",
         (_, Some(_)) => "pan",
         _ => "",
     };
-    let is_magnified = stage.camera.is_some_and(|camera| camera.scale >= 2.0);
+    let is_magnified = model.place.camera.is_some_and(|camera| camera.scale >= 2.0);
     let label = if controls {
         "The live screen. Clicks, keys and the wheel go to the sandbox"
     } else {
@@ -152,8 +163,8 @@ fn viewport(model: &Model, screen: Html, corners: Html, is_current: bool) -> Htm
     html! {
         <div class={classes!("viewport", mode)} role={if controls { "application" } else { "img" }} aria-label={label}
             tabindex={controls.then_some("0")}
-            onpointerdown={on(move |model, event: PointerEvent| pointer::press(model, &event, controls))}
-            onkeydown={controls.then(|| on(pointer::forward_key))}
+            onpointerdown={on(move |model, event: PointerEvent| pointer::press(model, &event, is_current))}
+            onkeydown={controls.then(|| on(live::forward_key))}
             oncontextmenu={controls.then(|| on(|_, event: MouseEvent| event.prevent_default()))}>
             <div class={classes!("screen", is_magnified.then_some("magnified"))} {style}>{screen}</div>
             {corners}

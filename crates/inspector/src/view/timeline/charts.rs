@@ -3,10 +3,7 @@
 use stillframe_core::{text, timeline::ImageId};
 use stillframe_messages::{FrameRow, Tracks, TrafficRow};
 
-use super::{
-    layout::{Track, y_from_percent, y_from_rate, y_from_z},
-    pen::Pen,
-};
+use super::{layout::Track, pen::Pen};
 use crate::model::{Model, session::ShownSession};
 
 /// Screenshots further apart than this leave a hole worth marking.
@@ -21,20 +18,20 @@ pub fn grid(pen: &Pen, model: &Model) {
     };
     pen.ink("line", 0.55);
     ticks().for_each(|t| pen.fill((pen.x(t), 0.0), (pen.x(t), pen.height)));
+    pen.layout.ticks().iter().filter(|it| !it.is_fine).for_each(|tick| pen.rule(pen.y(tick.y)));
     pen.ink("line", 1.0);
-    Track::all().skip(1).for_each(|track| pen.rule(pen.y(track.top())));
+    pen.layout.tracks().skip(1).for_each(|track| pen.rule(pen.top(track)));
     pen.ink("muted", 1.0);
     ticks().for_each(|t| {
-        pen.text(&text::clock(t, decimals), pen.x(t) + 5.0, pen.y(Track::Ruler.y(0.48)))
+        pen.text(&text::clock(t, decimals), pen.x(t) + 5.0, pen.y(pen.layout.y(Track::Ruler, 0.48)))
     });
-    let rule = &model.tuning.settings.testdriver;
+    let rule = &model.settings().testdriver;
     pen.ink("line-strong", 1.0);
-    for y in [
-        y_from_z(Track::Score, rule.stable_z),
-        y_from_rate(0.0, 1.0),
-        y_from_z(Track::TrafficScore, rule.network_z),
-    ] {
-        pen.rule(pen.y(y));
+    pen.rule(pen.y(pen.layout.y_from_rate(0.0, 1.0)));
+    for (track, z) in [(Track::Score, rule.stable_z), (Track::TrafficScore, rule.network_z)] {
+        if pen.layout.has(track) {
+            pen.rule(pen.y(pen.layout.y_from_z(track, z)));
+        }
     }
 }
 
@@ -46,8 +43,7 @@ fn visible<'a, T>(pen: &Pen, rows: &'a [T], time: fn(&T) -> f64) -> &'a [T] {
 
 /// Gives the images that it shows or would like to.
 pub fn filmstrip(pen: &Pen, recording: &ShownSession) -> Vec<ImageId> {
-    let (top, bottom) =
-        (pen.y(Track::Filmstrip.top()) + 3.0, pen.y(Track::Filmstrip.bottom()) - 2.0);
+    let (top, bottom) = (pen.top(Track::Filmstrip) + 3.0, pen.bottom(Track::Filmstrip) - 2.0);
     let screen = recording.outline.resolution;
     let width =
         ((bottom - top) * f64::from(screen.width) / f64::from(screen.height)).clamp(24.0, 160.0);
@@ -55,8 +51,8 @@ pub fn filmstrip(pen: &Pen, recording: &ShownSession) -> Vec<ImageId> {
     let slot_ms = (width + 3.0) / pen.width * pen.axis.span();
     let grain = slot_ms.log2().floor().exp2() / 2.0;
     let mut wanted = Vec::new();
-    for slot in
-        (pen.axis.from / slot_ms) as u64..=(pen.axis.to.min(recording.tracks.end) / slot_ms) as u64
+    for slot in (pen.axis.from / slot_ms) as u64
+        ..=(pen.axis.to.min(recording.tracks().end) / slot_ms) as u64
     {
         let t = slot as f64 * slot_ms;
         let Some(frame) = recording.frame_at((t / grain).ceil() * grain) else { break };
@@ -79,9 +75,9 @@ pub fn filmstrip(pen: &Pen, recording: &ShownSession) -> Vec<ImageId> {
 
 /// Time of which nothing is known, broken frames and changes of size.
 pub fn flaws(pen: &Pen, recording: &ShownSession) {
-    let frames = visible(pen, &recording.tracks.frames, |frame| frame.t);
-    let (top, bottom) = (pen.y(Track::Diff.top()) + 1.0, pen.y(Track::Diff.bottom()));
-    let nexts = frames.iter().skip(1).map(|next| next.t).chain([recording.tracks.end]);
+    let frames = visible(pen, &recording.tracks().frames, |frame| frame.t);
+    let (top, bottom) = (pen.top(Track::Diff) + 1.0, pen.bottom(Track::Diff));
+    let nexts = frames.iter().skip(1).map(|next| next.t).chain([recording.tracks().end]);
     let (mut free_from, mut labelled_to) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
     for (frame, next) in frames.iter().zip(nexts) {
         let least = if frame.is(FrameRow::LOOK) { UNSEEN_MS } else { 1.0 };
@@ -103,7 +99,7 @@ pub fn flaws(pen: &Pen, recording: &ShownSession) {
         pen.stripes((left, top), (right, bottom));
         pen.ink(tone, 1.0);
         if tone != "muted" {
-            pen.fill((start, pen.y(Track::Filmstrip.top())), (start + 2.0, bottom));
+            pen.fill((start, pen.top(Track::Filmstrip)), (start + 2.0, bottom));
         }
         if start.max(0.0) > labelled_to && (tone != "muted" || right - left > 90.0) {
             pen.text(&label, start.max(0.0) + 6.0, top + 8.0);
@@ -114,7 +110,7 @@ pub fn flaws(pen: &Pen, recording: &ShownSession) {
         let x = pen.x(failure.t);
         pen.ink("bad", 1.0);
         pen.fill((x, 0.0), (x, pen.height));
-        pen.text("test failed", x + 5.0, pen.y(Track::Diff.top()) + 8.0);
+        pen.text("test failed", x + 5.0, pen.top(Track::Diff) + 8.0);
     }
 }
 
@@ -143,7 +139,9 @@ pub fn measurements(pen: &Pen, tracks: &Tracks, is_other_run: bool) {
         percent => percent,
     };
     ink("diff", 0.75);
-    frame_bars(Track::Diff.bottom(), percent, &y_from_percent);
+    frame_bars(pen.layout.bottom(Track::Diff), percent, &|percent| {
+        pen.layout.y_from_percent(percent)
+    });
 
     let traffic = visible(pen, &tracks.traffic, |row| row.t);
     let traffic_bars = |base, value: fn(&TrafficRow) -> f32, y: &dyn Fn(f64) -> f64| {
@@ -157,35 +155,39 @@ pub fn measurements(pen: &Pen, tracks: &Tracks, is_other_run: bool) {
     };
     ink("rx", 0.85);
     traffic_bars(
-        y_from_rate(0.0, 1.0),
+        pen.layout.y_from_rate(0.0, 1.0),
         |row| if row.rx > 0.0 { row.rx } else { f32::NAN },
-        &|rate| y_from_rate(rate, 1.0),
+        &|rate| pen.layout.y_from_rate(rate, 1.0),
     );
     ink("tx", 0.85);
     traffic_bars(
-        y_from_rate(0.0, 1.0),
+        pen.layout.y_from_rate(0.0, 1.0),
         |row| if row.tx > 0.0 { row.tx } else { f32::NAN },
-        &|rate| y_from_rate(rate, -1.0),
+        &|rate| pen.layout.y_from_rate(rate, -1.0),
     );
     if is_other_run {
         return;
     }
-    pen.ink("z", 0.6);
-    frame_bars(y_from_z(Track::Score, 0.0), |frame| frame.z, &|z| y_from_z(Track::Score, z));
-    pen.ink("rx", 0.6);
-    traffic_bars(y_from_z(Track::TrafficScore, 0.0), |row| row.rx_z, &|z| {
-        y_from_z(Track::TrafficScore, z)
-    });
-    pen.ink("tx", 0.6);
-    traffic_bars(y_from_z(Track::TrafficScore, 0.0), |row| row.tx_z, &|z| {
-        y_from_z(Track::TrafficScore, z)
-    });
+    if pen.layout.has(Track::Score) {
+        pen.ink("z", 0.6);
+        frame_bars(pen.layout.y_from_z(Track::Score, 0.0), |frame| frame.z, &|z| {
+            pen.layout.y_from_z(Track::Score, z)
+        });
+        pen.ink("rx", 0.6);
+        traffic_bars(pen.layout.y_from_z(Track::TrafficScore, 0.0), |row| row.rx_z, &|z| {
+            pen.layout.y_from_z(Track::TrafficScore, z)
+        });
+        pen.ink("tx", 0.6);
+        traffic_bars(pen.layout.y_from_z(Track::TrafficScore, 0.0), |row| row.tx_z, &|z| {
+            pen.layout.y_from_z(Track::TrafficScore, z)
+        });
+    }
     pen.ink("rx", 0.12);
     let untils = traffic.iter().skip(1).map(|row| row.t).chain([tracks.end]);
     let in_flight = traffic.iter().zip(untils).filter(|(row, _)| row.pending > 0.0);
     pen.bars(
-        Track::Traffic.bottom(),
+        pen.layout.bottom(Track::Traffic),
         &mut in_flight.map(|(row, until)| (pen.x(row.t), pen.x(until), 1.0)),
-        &|_| Track::Traffic.top(),
+        &|_| pen.layout.top(Track::Traffic),
     );
 }

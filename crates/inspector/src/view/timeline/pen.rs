@@ -5,12 +5,14 @@ use std::f64::consts::TAU;
 use js_sys::Array;
 use web_sys::{CanvasRenderingContext2d, CssStyleDeclaration};
 
+use super::layout::{Layout, Track};
 use crate::model::axis::Axis;
 
 pub struct Pen {
     pub context: CanvasRenderingContext2d,
     pub theme: CssStyleDeclaration,
     pub axis: Axis,
+    pub layout: Layout,
     /// In CSS pixels, as all lengths here are.
     pub width: f64,
     pub height: f64,
@@ -25,6 +27,14 @@ impl Pen {
 
     pub fn y(&self, fraction: f64) -> f64 {
         fraction * self.height
+    }
+
+    pub fn top(&self, track: Track) -> f64 {
+        self.y(self.layout.top(track))
+    }
+
+    pub fn bottom(&self, track: Track) -> f64 {
+        self.y(self.layout.bottom(track))
     }
 
     /// `colour` names a variable of the theme.

@@ -1,22 +1,34 @@
 //! The pointer and the wheel on the tracks.
 
-use web_sys::{MouseEvent, PointerEvent, WheelEvent};
+use std::cell::Cell;
 
-use super::layout::{Track, percent_from_y};
+use web_sys::{DomRect, MouseEvent, PointerEvent, WheelEvent};
+
+use super::{
+    calls,
+    layout::{Layout, Track},
+    polls::{self, REACH},
+    thresholds,
+};
 use crate::{
     browser::{box_around, fractions},
-    model::{Model, Selection, stage::View},
+    model::{Hover, Model, Selection, stage::View},
     store::{drag, update},
 };
 
 const AREA: &str = ".track-area";
-/// How near, in pixels, a click must come to a poll or a lookup.
-const REACH: f64 = 7.0;
+/// A pointer that moves fewer pixels than this has clicked.
+const LEAST_DRAG: f64 = 4.0;
+
+fn pointer(event: &MouseEvent, area: &DomRect) -> Hover {
+    let (x, y) = fractions(event, area);
+    Hover { x, y, size: (area.width(), area.height()) }
+}
 
 pub fn hover(model: &mut Model, event: MouseEvent) {
     model.hover = box_around(&event, AREA)
         .filter(|_| event.buttons() == 0)
-        .map(|area| fractions(&event, &area).0);
+        .map(|area| pointer(&event, &area));
 }
 
 pub fn wheel(event: &WheelEvent) {
@@ -38,89 +50,82 @@ pub fn wheel(event: &WheelEvent) {
 }
 
 pub fn press(model: &mut Model, event: PointerEvent) {
-    let Some(area) = box_around(&event, AREA) else { return };
-    let (axis, (x, y)) = (model.axis(), fractions(&event, &area));
-    let (t, reach) = (axis.time_from_x(x), REACH / area.width() * axis.span());
+    let Some((area, recording)) = box_around(&event, AREA).zip(model.recording.as_ref()) else {
+        return;
+    };
+    let (axis, layout, from) = (model.axis(), Layout::of(model, recording), pointer(&event, &area));
+    let (t, reach) = (axis.time_from_x(from.x), REACH / area.width() * axis.span());
+    if !event.shift_key() && event.button() != 1 && layout.track_at(from.y) != Track::Ruler {
+        return click_or_drag(model, layout, area, from);
+    }
     let time = move |event: &PointerEvent| axis.time_from_x(fractions(event, &area).0);
     model.hover = None;
     if event.shift_key() {
-        model.range = None;
+        model.place.range = None;
         drag(move |model, event, is_last| {
-            model.range = Some((t.min(time(event)), t.max(time(event))))
+            model.place.range = Some((t.min(time(event)), t.max(time(event))))
                 .filter(|(from, to)| to - from > reach);
-            if is_last && model.range.is_some() {
-                model.stage.view = View::Motion;
+            if is_last && model.place.range.is_some() {
+                model.place.view = View::Motion;
             }
         });
-    } else if Track::at(y) == Track::Ruler || event.button() == 1 {
+    } else {
         drag(move |model, event, is_last| match t - time(event) {
             moved if moved.abs() < reach / 2.0 && is_last && model.axis() == axis => model.seek(t),
             moved => model.pan_to(axis.shifted(moved)),
         });
-    } else if Track::at(y) != Track::Waits || !pick(model, t, reach) {
-        model.seek(t);
-        drag(move |model, event, _| model.seek(time(event).clamp(axis.from, axis.to)));
     }
 }
 
-pub fn resize(_: &mut Model, event: PointerEvent) {
-    const LEAST_HEIGHT: f64 = 220.0;
-    let Some(page) = box_around(&event, ".app") else { return };
-    drag(move |model, event, _| {
-        let height = page.bottom() - f64::from(event.client_y());
-        model.timeline_height = Some(height.min(page.height() * 0.6).max(LEAST_HEIGHT));
-    });
-}
-
-/// Selects the poll, the lookup or the wait at `t`, and says whether there was one.
-fn pick(model: &mut Model, t: f64, reach: f64) -> bool {
-    let Some(recording) = &model.recording else { return false };
-    let polls = recording.results.iter().flatten().flat_map(|result| {
-        result
-            .shown
-            .polls
-            .iter()
-            .enumerate()
-            .map(|(poll, row)| (row.t, Selection::Step(result.step), Some(poll)))
-    });
-    let lookups =
-        recording.lookups.iter().map(|lookup| (lookup.t, Selection::Lookup(lookup.index), None));
-    let near = polls.chain(lookups).filter(|(at, ..)| (at - t).abs() <= reach);
-    let covers = |step: &usize| {
-        recording.stretch(*step).is_some_and(|(from, to)| (from - reach..=to + reach).contains(&t))
-    };
-    match (
-        near.min_by(|a, b| (a.0 - t).abs().total_cmp(&(b.0 - t).abs())),
-        (0..recording.results.len()).rfind(covers),
-    ) {
-        (Some((_, Selection::Step(step), Some(poll))), _) => model.choose_poll(step, poll),
-        (Some((_, lookup, _)), _) => model.choose(lookup),
-        (None, Some(step)) => model.choose(Selection::Step(step)),
-        (None, None) => return false,
+/// A drag moves the playhead, unless it sets off up or down from a threshold's line.
+fn click_or_drag(model: &mut Model, layout: Layout, area: DomRect, from: Hover) {
+    let (axis, line) = (model.axis(), thresholds::pointed_at(model, &layout, from));
+    model.hover = None;
+    if line.is_none() {
+        click(model, &layout, from);
     }
-    true
-}
-
-/// Moves the line for a change, the line for stability, or both.
-pub fn drag_threshold(event: &PointerEvent, change: bool, stable: bool) {
-    event.stop_propagation();
-    let Some(area) = box_around(event, AREA) else { return };
+    let is_vertical = Cell::new(None);
     drag(move |model, event, is_last| {
-        let exact = percent_from_y(fractions(event, &area).1);
-        let per_unit = if exact < 0.1 {
-            1000.0
-        } else if exact < 1.0 {
-            100.0
-        } else {
-            10.0
-        };
-        let (percent, rule) =
-            ((exact * per_unit).round() / per_unit, &mut model.tuning.settings.testdriver);
-        rule.change_percent = if change { percent } else { rule.change_percent };
-        rule.stable_percent = if stable { percent } else { rule.stable_percent };
-        model.hover = None;
+        let to = pointer(event, &area);
+        let (across, down) = ((to.x - from.x).abs() * to.size.0, (to.y - from.y).abs() * to.size.1);
+        is_vertical
+            .set(is_vertical.get().or((across.max(down) >= LEAST_DRAG).then_some(down > across)));
+        match (is_vertical.get(), line) {
+            (Some(true), Some(line)) => line.move_to(model, layout.percent_from_y(to.y)),
+            (Some(_), _) => model.seek(axis.time_from_x(to.x.clamp(0.0, 1.0))),
+            (None, Some(_)) if is_last => click(model, &layout, from),
+            (None, _) => {}
+        }
         if is_last {
-            model.tuning.commit();
+            model.commit();
         }
     });
+}
+
+/// Selects what is at the pointer, or else moves the playhead there.
+fn click(model: &mut Model, layout: &Layout, at: Hover) {
+    if let Some((step, poll, _)) = polls::pointed_at(model, layout, at) {
+        return model.choose_poll(step, poll);
+    }
+    let (Some(recording), axis) = (&model.recording, model.axis()) else { return };
+    let (t, reach) = (axis.time_from_x(at.x), REACH / at.size.0 * axis.span());
+    let entry = match layout.track_at(at.y) {
+        Track::Calls => calls::at(recording, t, reach).map(Selection::Call),
+        Track::Waits => {
+            let lookups = recording.lookups.iter().filter(|lookup| (lookup.t - t).abs() <= reach);
+            let lookup = lookups.min_by(|a, b| (a.t - t).abs().total_cmp(&(b.t - t).abs()));
+            let covers = |step: &usize| {
+                recording
+                    .stretch(*step)
+                    .is_some_and(|(from, to)| (from - reach..=to + reach).contains(&t))
+            };
+            let step = (0..recording.results.len()).rfind(covers).map(Selection::Step);
+            lookup.map(|it| Selection::Lookup(it.index)).or(step)
+        }
+        _ => None,
+    };
+    match entry {
+        Some(entry) => model.choose(entry),
+        None => model.seek(t),
+    }
 }

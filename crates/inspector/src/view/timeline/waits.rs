@@ -1,30 +1,26 @@
 //! The waits with their polls, and the lookups between them.
 
-use stillframe_messages::{PollRow, StepResult};
+use stillframe_core::text::gist;
+use stillframe_messages::StepResult;
 
-use super::{
-    layout::{Track, y_from_percent, y_from_z},
-    pen::Pen,
-};
+use super::{layout::Track, pen::Pen, polls};
 use crate::{
     model::{Model, Selection, session::ShownSession},
-    view::widgets::Mark,
+    view::marks::Mark,
 };
 
 /// The level in the track at which the waits run; their names are above.
-const LEVEL: f64 = 0.28;
-/// Polls closer together than this many pixels are not drawn singly.
-const POLL_ROOM: f64 = 5.0;
+pub const LEVEL: f64 = 0.28;
 
 pub fn selection(pen: &Pen, model: &Model, recording: &ShownSession) {
-    if let Some((from, to)) = model.step().and_then(|step| recording.stretch(step)) {
+    if let Some((from, to)) = model.place.selection.and_then(|entry| recording.span(entry)) {
         pen.ink("accent", 0.06);
-        pen.fill((pen.x(from), pen.y(Track::Waits.top())), (pen.x(to), pen.height));
+        pen.fill((pen.x(from), pen.top(Track::Waits)), (pen.x(to), pen.height));
     }
 }
 
 pub fn draw(pen: &Pen, model: &Model, recording: &ShownSession) {
-    let y = pen.y(Track::Waits.y(LEVEL)).round();
+    let y = pen.y(pen.layout.y(Track::Waits, LEVEL)).round();
     let diamond = |x: f64, r: f64| [(x - r, y), (x, y - r), (x + r, y), (x, y + r)];
     pen.ink("muted", 0.6);
     recording
@@ -47,22 +43,22 @@ pub fn draw(pen: &Pen, model: &Model, recording: &ShownSession) {
             steps.get(index + 1).map_or(pen.width, |next| pen.x(next.t)) - left.max(0.0) - 10.0;
         let mark = match result {
             _ if model.is_waiting(index) => Mark::WAITING,
-            Some(result) => Mark::of_wait(result.shown.verdict),
+            Some(result) => Mark::of_step(result, &recording.findings),
             None => Mark::PENDING,
         };
-        let colour = colour_of(mark);
+        let colour = mark.colour();
         pen.ink(colour, 1.0);
         if room < 4.0 {
             let reach = if matches!(mark.tone, "bad" | "stuck" | "warn") { 16.0 } else { 0.0 };
             pen.fill((left, y - 3.0 - reach), (left, y + 4.0));
             continue;
         }
-        pen.fill((left, pen.y(Track::Waits.top()) + 4.0), (left, y + 5.0));
-        let name = if step.label.is_empty() { &step.command } else { &step.label };
+        pen.fill((left, pen.top(Track::Waits) + 4.0), (left, y + 5.0));
+        let name = if step.label.is_empty() { step.command.clone() } else { gist(&step.label) };
         pen.label(
             &format!("{name} · {}", mark.word),
             left.max(0.0) + 5.0,
-            pen.y(Track::Waits.y(0.73)),
+            pen.y(pen.layout.y(Track::Waits, 0.73)),
             room,
         );
         if let Some(result) = result {
@@ -72,25 +68,17 @@ pub fn draw(pen: &Pen, model: &Model, recording: &ShownSession) {
     let mut drawn_to = f64::NEG_INFINITY;
     for lookup in recording.lookups.iter().filter(|lookup| pen.axis.shows(lookup.t)) {
         let (x, is_selected) =
-            (pen.x(lookup.t), model.selection == Some(Selection::Lookup(lookup.index)));
+            (pen.x(lookup.t), model.place.selection == Some(Selection::Lookup(lookup.index)));
         if x > drawn_to || is_selected {
-            pen.ink(colour_of(Mark::of_lookup(&model.cache.verdict(lookup))), 1.0);
+            pen.ink(Mark::of_lookup(&model.lookup_verdict(lookup)).colour(), 1.0);
             pen.shape(&diamond(x, if is_selected { 7.0 } else { 4.5 }));
             drawn_to = x + 3.0;
         }
     }
 }
 
-fn colour_of(mark: Mark) -> &'static str {
-    match mark.tone {
-        "info" => "accent",
-        "neutral" => "muted",
-        tone => tone,
-    }
-}
-
 fn wait(pen: &Pen, model: &Model, t: f64, result: &StepResult, colour: &str) {
-    let (y, shown) = (pen.y(Track::Waits.y(LEVEL)).round(), &result.shown);
+    let (y, shown) = (pen.y(pen.layout.y(Track::Waits, LEVEL)).round(), &result.shown);
     let is_waiting = model.is_waiting(result.step);
     let (left, right) =
         (pen.x(t), pen.x(if is_waiting { model.end() } else { t + shown.ended_ms }));
@@ -109,37 +97,18 @@ fn wait(pen: &Pen, model: &Model, t: f64, result: &StepResult, colour: &str) {
         if let Some(latest) = result.ready.1.map(|latest| pen.x(t + latest)) {
             pen.ink("text", 0.35);
             pen.fill((ready, y - 8.0), (latest, y - 6.0));
-            pen.fill((latest, y), (latest, pen.y(Track::Diff.bottom())));
+            pen.fill((latest, y), (latest, pen.bottom(Track::Diff)));
             pen.ink("text", 1.0);
             pen.shape(&[(latest - 3.5, y - 8.0), (latest + 4.5, y - 8.0), (latest + 0.5, y - 2.0)]);
         }
     }
-    // Until a running wait has polled, all that there is to show is a what-if.
-    if (is_waiting && shown.is_what_if)
-        || right - left < POLL_ROOM * (shown.polls.len() as f64 - 1.0)
-    {
-        return;
+    if let Some(untaken) = result.untaken.as_ref().filter(|_| model.step() == Some(result.step)) {
+        pen.ink("muted", 1.0);
+        pen.line(&[(right, y), (pen.x(t + untaken.ended_ms).max(right), y)], 1.0, true);
+        polls::draw(pen, model, result.step, untaken, "muted");
     }
-    let chosen = model
-        .poll
-        .filter(|_| model.step() == Some(result.step))
-        .and_then(|poll| shown.polls.get(poll));
-    let dots = |colour: &str, radius: f64, level: &dyn Fn(&PollRow) -> Option<f64>| {
-        let centre = |poll: &PollRow| Some((pen.x(poll.t), level(poll)?));
-        let centres: Vec<_> = shown.polls.iter().filter_map(centre).collect();
-        pen.ink(colour, 1.0);
-        pen.dots(&centres, radius);
-        pen.ink("bg", 1.0);
-        pen.dots(&centres, radius - 1.4);
-        pen.ink(colour, 1.0);
-        pen.dots(chosen.and_then(centre).as_slice(), radius + 1.5);
-    };
-    let known = |value: f32| Some(f64::from(value)).filter(|value| !value.is_nan());
-    dots(colour, if shown.polls.len() > 14 { 2.4 } else { 3.6 }, &|_| Some(y));
-    dots("text", 3.0, &|poll| {
-        Some(pen.y(y_from_percent(known(poll.percent)?)).min(pen.y(Track::Diff.bottom()) - 3.0))
-    });
-    dots("text", 3.0, &|poll| Some(pen.y(y_from_z(Track::Score, known(poll.z)?))));
-    dots("rx", 3.0, &|poll| Some(pen.y(y_from_z(Track::TrafficScore, known(poll.rx_z)?))));
-    dots("tx", 3.0, &|poll| Some(pen.y(y_from_z(Track::TrafficScore, known(poll.tx_z)?))));
+    // Until a running wait has polled, all that there is to show is a what-if.
+    if !(is_waiting && shown.is_what_if) {
+        polls::draw(pen, model, result.step, shown, colour);
+    }
 }
