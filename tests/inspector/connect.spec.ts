@@ -205,6 +205,8 @@ test("a window's change settles on a VNC desktop, and a test's actions join its 
     await expect(page.getByLabel("Session", { exact: true }).locator("option:checked")).toContainText(
       "Desktop",
     );
+    // With less than this to go by, the verdict would be unknown.
+    await page.waitForTimeout(2000);
     await recording.stop({ passed: true });
     await client.disconnect();
 

@@ -142,9 +142,12 @@ test("a step that is marked in a live recording, and so rewrites it, outlives ea
   await page.mouse.click(...(await inspector.at(buttons.fade)));
   await expect(inspector.steps).toContainText([/Fade.*(ok|early|slow)/]);
   for (const count of [2, 3]) {
-    await page.keyboard.press("Escape");
+    // The live screen would take the key for itself.
+    await page.keyboard.press("Tab");
+    await page.waitForTimeout(500);
     await page.keyboard.press("m");
     await expect(inspector.steps).toHaveCount(count);
+    await expect(inspector.steps.last()).not.toContainText(/type|pressKeys/);
     await page.reload();
     await expect(inspector.steps).toHaveCount(count);
     await expect(inspector.liveScreen).toBeVisible();

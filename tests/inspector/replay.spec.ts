@@ -156,7 +156,7 @@ test("the timeline shows values under the pointer and zooms, and the screen zoom
   await page.mouse.move(tracks.x + tracks.width * 0.27, tracks.y + tracks.height * 0.9);
   await expect(page.locator(".hover-values")).toContainText(/Its diff[\d.]+ %Its z-score.*Trafficnone/);
   await page.mouse.wheel(0, -500);
-  await page.mouse.move(tracks.x + tracks.width - 2, tracks.y + tracks.height * 0.9);
+  await page.mouse.move(tracks.x + tracks.width - 8, tracks.y + tracks.height * 0.9);
   await expect.poll(async () => Number(await time())).toBeLessThan(4.5);
 
   for (let times = 0; times < 5; times++) await inspector.button("Zoom the screen in").click();

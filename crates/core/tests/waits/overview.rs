@@ -48,7 +48,7 @@ fn a_healthy_test_has_no_trouble() {
 }
 
 #[test]
-fn pages_that_start_together_are_one_run() {
+fn pages_that_start_together_are_one_run_and_runs_go_by_their_start() {
     let starts = [Some(("a", 1)), Some(("b", 1)), Some(("a", 2)), None, Some(("a", 1))];
-    assert_eq!(group_pages(starts), [vec![0, 2], vec![1], vec![3], vec![4]]);
+    assert_eq!(group_pages(starts), [vec![0, 2], vec![4], vec![1], vec![3]]);
 }
