@@ -2,7 +2,7 @@
 // After `cargo xtask build`, run `npm run sample`. It needs ffmpeg.
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -52,19 +52,13 @@ async function recordRun(sandbox: string, dir: string, name: string, query: stri
   return recording.path;
 }
 
-/** Lossless WebP holds the same pixels in a quarter of the bytes. */
 function pack(session: string, zip: string): void {
-  for (const png of readdirSync(join(session, "frames"))) {
-    const webp = png.replace(".png", ".webp");
-    const lossless = ["-pix_fmt", "bgra", "-lossless", "1", "-quality", "100", "-compression_level", "5"];
-    execFileSync("ffmpeg", ["-v", "error", "-i", png, ...lossless, webp], { cwd: join(session, "frames") });
-  }
   // No TestDriver server was asked, and every step was made from this file.
   const lines = sessionLines(session).map((line) => {
     const test = line.type === "session" ? { file: "orders.test.ts", name: "loads the orders" } : undefined;
     return `${JSON.stringify({ ...line, test, reported: undefined, location: undefined })}\n`;
   });
-  writeFileSync(join(session, "session.jsonl"), lines.join("").replaceAll('.png"', '.webp"'));
+  writeFileSync(join(session, "session.jsonl"), lines.join(""));
   execFileSync(program, ["convert", session, zip, "--force"], { stdio: "inherit" });
 }
 

@@ -13,7 +13,7 @@ pub fn open_and_save(files: &[(&str, &[u8])]) {
     assert!(timeline.end.is_finite() && timeline.network.iter().all(|it| it.rx.is_finite()));
 
     let mut zip = Vec::new();
-    if session.write_zip(&mut zip).is_ok() {
+    if session.write_zip(&mut zip, stillframe_session::Storage::Tiles).is_ok() {
         let copy = open_first(&[("copy", &zip)]).expect("a saved session opens");
         assert_eq!(copy.timeline().frames.len(), timeline.frames.len());
         assert_eq!(copy.timeline().actions.len(), timeline.actions.len());

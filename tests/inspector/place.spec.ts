@@ -102,7 +102,7 @@ test("Back and Forward go by panel and by session", async ({ page, inspector, op
   await openSample();
   await inspector.steps.filter({ hasText: "Fade" }).click();
   await inspector.button("Tune").click();
-  await inspector.sessions.selectOption({ index: 0 });
+  await inspector.sessions.selectOption({ index: 1 });
   await expect(page.getByRole("banner")).toContainText("test passed");
   await page.goBack();
   await expect(page.getByRole("banner")).toContainText("test failed");

@@ -80,7 +80,7 @@ test("the panel's code, pasted into a test of several steps, makes each wait lon
 
     await launch(info.outputPath("runs"));
     await inspector.button("Find a fix").click();
-    await inspector.panel.getByRole("button", { name: /^Best:/ }).click();
+    await inspector.panel.getByRole("button", { name: /^Per step:/ }).click();
     const code = await inspector.panel.locator("#code pre", { hasText: "await settle(" }).textContent();
     const pasted = steps.reduce(
       (code, step) =>

@@ -50,6 +50,8 @@ enum Command {
     Slow(slow::Args),
     /// Write any recording as a session
     Convert(convert::Args),
+    /// Write one frame of a recording as a PNG
+    Frame(commands::frame::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {
@@ -64,6 +66,7 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
         Some(Command::Learn(args)) => learn::run(args),
         Some(Command::Slow(args)) => slow::run(args),
         Some(Command::Convert(args)) => convert::run(args),
+        Some(Command::Frame(args)) => commands::frame::run(args),
     }
 }
 

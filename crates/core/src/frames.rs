@@ -1,15 +1,40 @@
 //! Decoded frames on demand, within a budget of bytes.
 
-use std::{collections::HashMap, hash::Hash, rc::Rc};
+use std::{collections::HashMap, hash::Hash, ops::Range, rc::Rc};
 
 use lru::LruCache;
 
-use crate::{pixels::Image, timeline::ImageId};
+use crate::{
+    pixels::{Image, tiles::TileMap},
+    timeline::ImageId,
+};
+
+/// Frames that are stored as tiles are painted over each other, so few are kept.
+const MOST_CANVASES: usize = 5;
+const MAP_BYTES: usize = 4 << 20;
 
 /// Where a session's images come from.
 pub trait FrameSource {
     /// The error says in plain words why the image is missing or broken.
     fn load(&self, image: ImageId) -> Result<Image, String>;
+
+    /// For an image that is stored as tiles, and can be read.
+    fn tiles(&self, _: ImageId) -> Option<TileMap> {
+        None
+    }
+
+    /// The same as [`Self::load`], at the cost of the tiles in which `map` differs from `over`.
+    fn paint(
+        &self,
+        image: ImageId,
+        _map: &TileMap,
+        _over: Option<(&TileMap, Image)>,
+    ) -> Result<Image, String> {
+        self.load(image)
+    }
+
+    /// Frees what it keeps to be quick.
+    fn release(&self) {}
 
     /// Asked before each piece of pixel work that is not cached.
     fn should_pause(&self) -> bool {
@@ -58,16 +83,27 @@ impl<K: Hash + Eq, V> ByteCache<K, V> {
     }
 }
 
+struct Canvas {
+    id: ImageId,
+    map: Rc<TileMap>,
+    image: Rc<Image>,
+}
+
 /// One session's decoded images.
 pub struct Frames {
     source: Rc<dyn FrameSource>,
     decoded: ByteCache<ImageId, Rc<Image>>,
+    maps: ByteCache<ImageId, Rc<TileMap>>,
+    /// The one used last comes last.
+    canvases: Vec<Canvas>,
+    budget_bytes: usize,
     broken: HashMap<ImageId, String>,
 }
 
 impl Frames {
     pub fn new(source: Rc<dyn FrameSource>, budget_bytes: usize) -> Self {
-        Self { source, decoded: ByteCache::new(budget_bytes), broken: HashMap::new() }
+        let (decoded, maps) = (ByteCache::new(budget_bytes), ByteCache::new(MAP_BYTES));
+        Self { source, decoded, maps, canvases: Vec::new(), budget_bytes, broken: HashMap::new() }
     }
 
     /// Call before pixel work whose result will be cached. It never pauses inside such work, so
@@ -84,17 +120,59 @@ impl Frames {
         if self.broken.contains_key(&id) {
             return None;
         }
-        match self.source.load(id) {
-            Ok(image) => {
-                let image = Rc::new(image);
+        let loaded = match self.map(id) {
+            Some(map) => self.painted(id, map),
+            None => self.source.load(id).map(Rc::new).inspect(|image| {
                 self.decoded.insert(id, image.clone(), image.rgba().len());
-                Some(image)
+            }),
+        };
+        loaded.map_err(|fault| self.broken.insert(id, fault)).ok()
+    }
+
+    fn map(&mut self, id: ImageId) -> Option<Rc<TileMap>> {
+        if let Some(map) = self.maps.get(&id) {
+            return Some(map.clone());
+        }
+        let map = Rc::new(self.source.tiles(id)?);
+        self.maps.insert(id, map.clone(), size_of_val(&map.tiles[..]));
+        Some(map)
+    }
+
+    fn painted(&mut self, id: ImageId, map: Rc<TileMap>) -> Result<Rc<Image>, String> {
+        let image = match self.canvases.iter().position(|canvas| canvas.id == id) {
+            Some(at) => self.canvases.remove(at).image,
+            None => Rc::new(match self.spare_canvas(&map) {
+                Some(Canvas { map: old, image, .. }) => {
+                    self.source.paint(id, &map, Some((&old, Rc::unwrap_or_clone(image))))?
+                }
+                None => self.source.paint(id, &map, None)?,
+            }),
+        };
+        self.canvases.push(Canvas { id, map, image: image.clone() });
+        Ok(image)
+    }
+
+    /// The one most like a frame, unless a new one is worth its memory. The one used last is never
+    /// spare, as that frame is likely to be compared with this one.
+    fn spare_canvas(&mut self, map: &TileMap) -> Option<Canvas> {
+        let most = (self.budget_bytes / 4 / map.size.area() as usize).clamp(2, MOST_CANVASES);
+        let is_full = self.canvases.len() >= most;
+        let others = self.canvases.split_last()?.1.iter().enumerate();
+        let alike = others.filter(|(_, canvas)| canvas.map.size == map.size);
+        match alike.map(|(at, canvas)| (canvas.map.differences(map).count(), at)).min() {
+            Some((differing, at)) if is_full || differing * 4 <= map.tiles.len() => {
+                Some(self.canvases.remove(at))
             }
-            Err(fault) => {
-                self.broken.insert(id, fault);
+            _ => {
+                self.canvases.drain(..usize::from(is_full));
                 None
             }
         }
+    }
+
+    /// The rows outside of which two images are equal, where that is known without their pixels.
+    pub fn changed_rows(&mut self, a: ImageId, b: ImageId) -> Option<Vec<Range<usize>>> {
+        self.map(a)?.changed_rows(&*self.map(b)?)
     }
 
     pub fn fault(&self, id: ImageId) -> Option<&str> {
@@ -104,5 +182,8 @@ impl Frames {
     /// Frees the pixels, for a session that is set aside.
     pub fn release(&mut self) {
         self.decoded.clear();
+        self.maps.clear();
+        self.canvases.clear();
+        self.source.release();
     }
 }

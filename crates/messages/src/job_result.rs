@@ -17,7 +17,7 @@ pub enum JobResult {
     /// Each with the address of its crop, as `data:`.
     Code(Vec<(Snippet, Option<String>)>),
     /// With the sessions that its runs are numbered by.
-    Ranking(Vec<Key>, Vec<RankedStep>),
+    Ranking(Ranking),
     Comparison(Comparison),
 }
 
@@ -42,4 +42,12 @@ pub struct Twin {
     /// When each run sent it.
     pub own_t: f64,
     pub other_t: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Ranking {
+    /// Those that are judged so far, by which the steps number their runs.
+    pub sessions: Vec<Key>,
+    pub steps: Vec<RankedStep>,
+    pub is_finished: bool,
 }

@@ -40,8 +40,13 @@ pub struct InputFile {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Place {
     Blob(#[serde(with = "serde_wasm_bindgen::preserve")] Blob),
-    /// An address that answers range requests.
-    Served(String),
+    /// A file of one of the `stillframe` program's sources.
+    Served {
+        /// The source's address, without its `query`.
+        source: String,
+        query: String,
+        path: String,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use stillframe_photo::{Codec, Orientation, Samples};
 
 use super::{
     image::{Image, ImageError, Pixel},
-    screenshot_png,
+    screenshot_png, tiles,
 };
 use crate::geometry::Size;
 
@@ -16,6 +16,8 @@ pub enum Format {
     Png,
     Jpeg,
     WebP,
+    /// What changed in a frame, which is an image only together with the files that it names.
+    Tiles,
 }
 
 impl Format {
@@ -25,7 +27,7 @@ impl Format {
             [0x89, b'P', b'N', b'G', ..] => Some(Self::Png),
             [0xff, 0xd8, 0xff, ..] => Some(Self::Jpeg),
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some(Self::WebP),
-            _ => None,
+            _ => bytes.starts_with(&tiles::MARK).then_some(Self::Tiles),
         }
     }
 
@@ -34,6 +36,7 @@ impl Format {
             Self::Png => "png",
             Self::Jpeg => "jpg",
             Self::WebP => "webp",
+            Self::Tiles => "tiles",
         }
     }
 }
@@ -74,6 +77,10 @@ fn read_header(bytes: &[u8]) -> Result<(Format, Size, Orientation), ImageError> 
         }
         Format::Jpeg => Codec::Jpeg.header(bytes).map_err(damaged)?,
         Format::WebP => Codec::WebP.header(bytes).map_err(damaged)?,
+        Format::Tiles => {
+            let Size { width, height } = tiles::Head::read(bytes)?.size;
+            ((width, height), Orientation::of_exif(None))
+        }
     };
     let size = Size::new(width, height);
     Image::check_size(size)?;
@@ -92,6 +99,7 @@ impl Image {
             Format::Png => decode_png(bytes, size).map_err(damaged),
             Format::Jpeg => photo(Codec::Jpeg),
             Format::WebP => photo(Codec::WebP),
+            Format::Tiles => Err(ImageError::Tiles),
         };
         let stored = [size.width, size.height];
         let rgba = orientation.upright(stored, Self::from_rgba(size, rgba?)?.into_rgba());

@@ -1,5 +1,7 @@
 //! Comparing two images, with the counts of pixelmatch 7.1.
 
+use std::{ops::Range, slice::from_ref};
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -54,12 +56,26 @@ pub fn compare(
     options: &DiffOptions,
     tolerance: u8,
 ) -> Result<Comparison, DiffError> {
+    compare_rows(a, b, options, tolerance, from_ref(&(0..a.size().height as usize)))
+}
+
+/// The same, for images that are equal outside these rows, which are in order.
+pub fn compare_rows(
+    a: &Image,
+    b: &Image,
+    options: &DiffOptions,
+    tolerance: u8,
+    rows: &[Range<usize>],
+) -> Result<Comparison, DiffError> {
     let mut scanner = Scanner::new(a, b, options, Some(tolerance))?;
     let mut counted = ChangesBuilder::new(a.size());
     let mut raw = ChangesBuilder::new(a.size());
-    while let Some(row) = scanner.next_row() {
-        counted.add_row(row.y, &row.counted);
-        raw.add_row(row.y, &row.raw);
+    for rows in rows {
+        scanner.rows = rows.clone();
+        while let Some(row) = scanner.next_row() {
+            counted.add_row(row.y, &row.counted);
+            raw.add_row(row.y, &row.raw);
+        }
     }
     Ok(Comparison { counted: counted.finish(), raw: raw.finish() })
 }

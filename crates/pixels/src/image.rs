@@ -15,6 +15,8 @@ pub enum ImageError {
     UnknownFormat,
     #[error("this is a Git LFS pointer, and not the image; run `git lfs pull`")]
     LfsPointer,
+    #[error("this holds only what changed in a session's frame; get that with `stillframe frame`")]
+    Tiles,
     #[error("the image is damaged or cut short ({0}); capture or copy it again")]
     Damaged(String),
     #[error("an image of {0} has no pixels; give a width and a height of 1 or more")]
@@ -50,6 +52,11 @@ impl Image {
             return Err(ImageError::WrongLength { size, bytes: rgba.len() });
         }
         Ok(Self { size, rgba })
+    }
+
+    /// Clear black. The size must be one that an image may have.
+    pub fn blank(size: Size) -> Self {
+        Self { size, rgba: vec![0; size.area() as usize * 4] }
     }
 
     /// Whether an image may have this size. Ask before allocating one.
@@ -102,6 +109,15 @@ impl Image {
     #[inline]
     pub fn pixels(&self) -> &[Pixel] {
         self.rgba.as_chunks().0
+    }
+
+    pub(crate) fn pixels_mut(&mut self) -> &mut [Pixel] {
+        self.rgba.as_chunks_mut().0
+    }
+
+    /// Equal for images with the same size and pixels, and otherwise by a chance of one in 2^128.
+    pub fn digest(&self) -> u128 {
+        xxhash_rust::xxh3::xxh3_128_with_seed(&self.rgba, self.size.width.into())
     }
 
     #[inline]

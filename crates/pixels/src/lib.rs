@@ -19,11 +19,12 @@ mod scan;
 mod screenshot_png;
 #[cfg(test)]
 mod tests;
+pub mod tiles;
 
 pub use self::{
     changes::{CELL_SIDE, Cell, Changes, Region},
     codec::{Format, Header, is_lfs_pointer},
-    diff::{Comparison, Diff, changes, compare, diff},
+    diff::{Comparison, Diff, changes, compare, compare_rows, diff},
     diff_image::{DiffStyle, diff_image},
     diff_options::{DiffError, DiffOptions},
     image::{Image, ImageError, MAX_PIXELS, MAX_SIDE, Pixel},

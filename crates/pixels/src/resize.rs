@@ -3,7 +3,7 @@
 //! Jimp goes across and then down, and rounds to `f32` after each tap. Vectors estimate each
 //! pixel the cheaper way round, and the few that fall too near a tie are redone by Jimp's recipe.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, ops::Range, slice::from_ref};
 
 use fearless_simd::{dispatch, f32x4, prelude::*, u32x4};
 
@@ -152,8 +152,9 @@ impl Resizer<'_> {
         self.down.blend(y, narrowed).map(|value| (value + half) as u8)
     }
 
+    /// Only the target's rows that the source's `changed` rows bear on.
     #[inline(always)]
-    fn fill<S: Simd>(&self, simd: S, target: &mut [Pixel]) {
+    fn fill<S: Simd>(&self, simd: S, target: &mut [Pixel], changed: &[Range<usize>]) {
         /// Adding this leaves a small number's nearest integer in the low bits.
         const ROUNDER: f32 = 8_388_608.0;
 
@@ -172,6 +173,12 @@ impl Resizer<'_> {
         let rows = target.chunks_exact_mut(self.across.taps.len());
         for (y, (row, weights)) in rows.zip(down.weights.chunks_exact(down.width)).enumerate() {
             let taps = &self.down.taps[y];
+            if !changed
+                .iter()
+                .any(|it| taps.first < it.end && it.start < taps.first + taps.weights.len())
+            {
+                continue;
+            }
             self.blend_rows(simd, taps.first, &weights[..taps.weights.len()], &mut line, &mut flat);
             let columns = self.across.taps.iter().zip(across.weights.chunks_exact(across.width));
             for (x, (pixel, (taps, weights))) in row.iter_mut().zip(columns).enumerate() {
@@ -259,16 +266,21 @@ impl Image {
     pub fn shrink(&self, size: Size) -> Result<Image, ImageError> {
         let size = Size::new(size.width.max(1), size.height.max(1));
         Image::check_size(size)?;
+        Ok(self.shrink_over(Image::blank(size), from_ref(&(0..self.size().height as usize))))
+    }
+
+    /// The same, given the result for an image of this size that differs only in the `changed` rows.
+    pub fn shrink_over(&self, mut earlier: Image, changed: &[Range<usize>]) -> Image {
+        let size = earlier.size();
         if size == self.size() {
-            return Ok(self.clone());
+            return self.clone();
         }
         let resizer = Resizer {
             source: self,
             across: Pass::new(self.size().width, size.width, 4),
             down: Pass::new(self.size().height, size.height, size.width * 4),
         };
-        let mut pixels = vec![[0; 4]; size.area() as usize];
-        dispatch!(lanes::level(), simd => resizer.fill(simd, &mut pixels));
-        Image::from_rgba(size, pixels.into_flattened())
+        dispatch!(lanes::level(), simd => resizer.fill(simd, earlier.pixels_mut(), changed));
+        earlier
     }
 }

@@ -3,6 +3,8 @@
 //! The cheapest test goes first: equal runs, a bound on the colour distance, its estimate, and
 //! only then anti-aliasing. A pixel that an estimate cannot decide goes to [`metric`].
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{
@@ -142,7 +144,8 @@ pub struct Scanner<'a> {
     threshold: Threshold,
     tolerance: Option<u8>,
     anti_aliasing: AntiAliasing<'a>,
-    next_y: usize,
+    /// Those that are still to be walked.
+    pub rows: Range<usize>,
     row: Row,
 }
 
@@ -169,7 +172,7 @@ impl<'a> Scanner<'a> {
             threshold: Threshold::new(options.threshold),
             tolerance,
             anti_aliasing: AntiAliasing::new(a, b),
-            next_y: 0,
+            rows: 0..a.size().height as usize,
             row: Row { y: 0, distant: blank(), counted: blank(), raw: blank() },
         })
     }
@@ -183,13 +186,13 @@ impl<'a> Scanner<'a> {
     fn advance<S: Simd>(&mut self, simd: S) -> bool {
         self.row.distant.fill(0);
         self.row.raw.fill(0);
-        while self.next_y < self.a.size().height as usize {
+        while !self.rows.is_empty() {
             let width = self.a.size().width as usize;
-            let start = self.next_y * width;
-            let equal =
-                equal_start(self.level, &self.a.pixels()[start..], &self.b.pixels()[start..]);
-            self.row.y = (self.next_y + equal / width).min(self.a.size().height as usize - 1);
-            self.next_y = self.row.y + 1;
+            let [a, b] = [self.a, self.b]
+                .map(|it| &it.pixels()[self.rows.start * width..self.rows.end * width]);
+            self.row.y =
+                (self.rows.start + equal_start(self.level, a, b) / width).min(self.rows.end - 1);
+            self.rows.start = self.row.y + 1;
             if self.mark_changes(simd) {
                 self.clear_ignored();
                 self.row.counted.copy_from_slice(&self.row.distant);

@@ -1,36 +1,19 @@
 //! A session's encoded images.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{cell::RefCell, collections::HashMap, fmt::Display, rc::Rc};
 
-use sha2::{Digest, Sha256};
 use stillframe_core::{
     frames::FrameSource,
-    pixels::{Format, Image},
+    pixels::{Image, tiles::TileMap},
     timeline::ImageId,
 };
 
-use crate::{Files, files::join};
-
-/// The path under which a session stores these bytes, such as `frames/3fa9c1d27be04a55.png`.
-pub fn content_name(bytes: &[u8]) -> String {
-    let digest = Sha256::digest(bytes);
-    let start = digest[..8].iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
-    format!("frames/{start:016x}.{}", Format::of(bytes).map_or("png", Format::extension))
-}
-
-/// Whether a path has the form that [`content_name`] gives.
-pub(crate) fn is_content_name(path: &str) -> bool {
-    let parts = path.strip_prefix("frames/").and_then(|name| name.split_once('.'));
-    parts.is_some_and(|(hash, extension)| {
-        hash.len() == 16
-            && hash.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
-            && matches!(extension, "png" | "jpg" | "webp")
-    })
-}
+use crate::{Files, files::join, names::is_tiles, tile_files::TileFiles};
 
 /// Numbers the images that a session names, and reads them on demand. An id never changes.
 pub struct Images {
-    files: Rc<dyn Files>,
+    pub(crate) files: Rc<dyn Files>,
+    tile_files: RefCell<TileFiles>,
     folder: String,
     paths: RefCell<Vec<Rc<str>>>,
     ids: RefCell<HashMap<Rc<str>, ImageId>>,
@@ -38,7 +21,14 @@ pub struct Images {
 
 impl Images {
     pub(crate) fn new(files: Rc<dyn Files>, folder: &str) -> Self {
-        Self { files, folder: folder.into(), paths: RefCell::default(), ids: RefCell::default() }
+        let tile_files = RefCell::new(TileFiles::new(files.clone()));
+        Self {
+            files,
+            tile_files,
+            folder: folder.into(),
+            paths: RefCell::default(),
+            ids: RefCell::default(),
+        }
     }
 
     pub(crate) fn intern(&self, path: &str) -> ImageId {
@@ -66,21 +56,67 @@ impl Images {
 
     /// Reads nothing, so an image that is there may still be broken.
     pub fn is_missing(&self, image: ImageId) -> bool {
-        !self.files.contains(&join(&self.folder, &self.path(image)))
+        !self.files.contains(&self.full_path(image))
     }
 
-    /// The encoded image, or why it cannot be had.
+    /// Its path among the files.
+    pub(crate) fn full_path(&self, image: ImageId) -> String {
+        join(&self.folder, &self.path(image))
+    }
+
+    fn blame<T>(&self, image: ImageId, result: Result<T, impl Display>) -> Result<T, String> {
+        result.map_err(|error| format!("{}: {error}", self.path(image)))
+    }
+
+    /// Its file, or why that cannot be had.
     pub fn bytes(&self, image: ImageId) -> Result<Vec<u8>, String> {
-        self.read(image).map_err(|error| format!("{}: {error}", self.path(image)))
+        self.read_ahead(image);
+        self.blame(image, self.files.read(&self.full_path(image)))
     }
 
-    pub(crate) fn read(&self, image: ImageId) -> std::io::Result<Vec<u8>> {
-        self.files.read(&join(&self.folder, &self.path(image)))
+    /// Ids go by time, and so does most work.
+    fn read_ahead(&self, from: ImageId) {
+        let paths = &mut (from.0..self.count()).map(|id| self.full_path(ImageId(id)));
+        self.files.read_ahead(paths, u64::MAX);
+    }
+
+    /// As a file that stands alone: a PNG where it is stored as tiles.
+    pub fn whole(&self, image: ImageId) -> Result<Vec<u8>, String> {
+        if self.is_tiled(image) { Ok(self.load(image)?.encode_png()) } else { self.bytes(image) }
+    }
+
+    pub(crate) fn is_tiled(&self, image: ImageId) -> bool {
+        is_tiles(&self.path(image))
+    }
+
+    fn map(&self, image: ImageId) -> Result<TileMap, String> {
+        self.read_ahead(image);
+        self.blame(image, self.tile_files.borrow_mut().map(&self.full_path(image)))
     }
 }
 
 impl FrameSource for Images {
     fn load(&self, image: ImageId) -> Result<Image, String> {
-        Image::decode(&self.bytes(image)?).map_err(|error| format!("{}: {error}", self.path(image)))
+        match self.is_tiled(image) {
+            true => self.paint(image, &self.map(image)?, None),
+            false => self.blame(image, Image::decode(&self.bytes(image)?)),
+        }
+    }
+
+    fn tiles(&self, image: ImageId) -> Option<TileMap> {
+        self.is_tiled(image).then(|| self.map(image).ok())?
+    }
+
+    fn paint(
+        &self,
+        image: ImageId,
+        map: &TileMap,
+        over: Option<(&TileMap, Image)>,
+    ) -> Result<Image, String> {
+        self.blame(image, self.tile_files.borrow_mut().paint(&self.full_path(image), map, over))
+    }
+
+    fn release(&self) {
+        self.tile_files.borrow_mut().release();
     }
 }

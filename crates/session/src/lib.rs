@@ -11,9 +11,11 @@ mod import;
 mod index;
 pub mod limits;
 mod lines;
+mod names;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
 mod open;
+mod packer;
 mod place;
 pub mod playwright;
 mod read;
@@ -22,18 +24,24 @@ mod recording_path;
 mod redact;
 mod session;
 mod sniff;
+mod thinner;
+mod tile_files;
 mod write;
 
 pub use self::{
     discover::discover,
     error::Error,
     files::{Files, Memory, ReadSeek, Reader, Zip},
-    images::{Images, content_name},
+    images::Images,
+    names::content_name,
     open::{open, reader},
+    packer::Packer,
     record::Record,
     recording_path::{RecordingPath, Shape},
     redact::Secrets,
     session::{Page, Session},
+    thinner::Thinner,
+    write::Storage,
 };
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::{

@@ -7,35 +7,57 @@ use std::{
 
 use flate2::{Compression, write::DeflateEncoder};
 use rawzip::{CompressionMethod, ZipArchiveWriter};
-use stillframe_core::{pixels::Format, timeline::ImageId};
+use stillframe_core::{
+    frames::FrameSource,
+    pixels::{Format, tiles::Head},
+    timeline::ImageId,
+};
 
 use crate::{
-    Images, Record, Session, content_name, images::is_content_name, record::VERSION,
-    recording_path::SESSION_FILE, session::sort,
+    Files, Images, Packer, Record, Session, content_name,
+    names::{named, number_of},
+    record::VERSION,
+    recording_path::SESSION_FILE,
+    session::sort,
+    tile_files::beside,
 };
+
+/// How the lossless images of a session are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// Only what changed.
+    Tiles,
+    /// A PNG each, which any program reads.
+    Whole,
+}
+
+type WriteFile<'a> = &'a mut dyn FnMut(&str, &[u8]) -> io::Result<()>;
 
 impl Session {
     /// Streams a zip, one image in memory at a time. `to` should be buffered.
-    pub fn write_zip(&self, to: &mut dyn Write) -> io::Result<()> {
+    pub fn write_zip(&self, to: &mut dyn Write, storage: Storage) -> io::Result<()> {
         let mut zip = ZipArchiveWriter::new(to);
-        self.write_files(&mut |path, bytes| add_file(&mut zip, path, bytes).map_err(into_io))?;
+        self.write_files(storage, &mut |path, bytes| {
+            add_file(&mut zip, path, bytes).map_err(into_io)
+        })?;
         zip.finish().map_err(into_io)?.flush()
     }
 
     /// Fills a folder, and replaces nothing that is in it.
     #[cfg(not(target_arch = "wasm32"))]
-    pub fn write_folder(&self, folder: &std::path::Path) -> io::Result<()> {
+    pub fn write_folder(&self, folder: &std::path::Path, storage: Storage) -> io::Result<()> {
         std::fs::create_dir_all(folder.join("frames"))?;
-        self.write_files(&mut |path, bytes| {
+        self.write_files(storage, &mut |path, bytes| {
             std::fs::File::create_new(folder.join(path))?.write_all(bytes)
         })
     }
 
     /// The lines go first, so that a zip which is cut off still opens.
-    fn write_files(&self, write: &mut dyn FnMut(&str, &[u8]) -> io::Result<()>) -> io::Result<()> {
+    fn write_files(&self, storage: Storage, write: WriteFile) -> io::Result<()> {
         let images = self.images();
         let ids = || (0..images.count()).map(ImageId);
-        let names = ids().map(|id| saved_name(&images, id)).collect::<io::Result<Vec<_>>>()?;
+        let names =
+            ids().map(|id| saved_name(&images, id, storage)).collect::<io::Result<Vec<_>>>()?;
 
         let mut records = self.records().to_vec();
         sort(&mut records);
@@ -55,14 +77,31 @@ impl Session {
         }
         write(SESSION_FILE, lines.as_bytes())?;
 
-        let mut written = HashSet::new();
-        for (id, name) in ids().zip(&names) {
-            if is_content_name(name)
-                && !written.contains(name)
-                && let Some(bytes) = image_bytes(&images, id)?
-            {
-                write(name, &bytes)?;
-                written.insert(name);
+        let (mut written, mut packer) = (HashSet::new(), Packer::default());
+        let mut images_and_names: Vec<_> =
+            ids().zip(&names).filter(|it| number_of(it.1).is_some()).collect();
+        // A file of tiles that is copied must not find its source's name taken by a new one.
+        images_and_names.sort_by_key(|&(id, _)| !images.is_tiled(id));
+        for (id, name) in images_and_names {
+            let path = images.full_path(id);
+            match (images.is_tiled(id), storage) {
+                _ if written.contains(name) => {}
+                (true, Storage::Tiles) => {
+                    copy_tiles(&*images.files, path, name.clone(), &mut written, write)?
+                }
+                (true, Storage::Whole) => {
+                    if let Some(file) = read(&*images.files, &path)? {
+                        // One that is broken stays so.
+                        write(name, &images.load(id).map_or(file, |image| image.encode_png()))?;
+                        written.insert(name.clone());
+                    }
+                }
+                (false, _) => {
+                    if let Some(bytes) = read(&*images.files, &path)? {
+                        write(name, &packer.pack(name, &bytes))?;
+                        written.insert(name.clone());
+                    }
+                }
             }
         }
         Ok(())
@@ -70,24 +109,57 @@ impl Session {
 }
 
 /// An image that cannot be copied keeps its path, and is reported as missing in the copy.
-fn saved_name(images: &Images, id: ImageId) -> io::Result<String> {
-    let path = images.path(id);
-    if is_content_name(&path) {
-        return Ok(path.to_string());
+fn saved_name(images: &Images, id: ImageId, storage: Storage) -> io::Result<String> {
+    let (path, is_tiled) = (images.path(id), images.is_tiled(id));
+    let name = match number_of(&path) {
+        Some(_) if is_tiled || storage == Storage::Whole || !path.ends_with(".png") => {
+            path.to_string()
+        }
+        // A record can name any file beside the session, and only images may be passed on.
+        _ => match read(&*images.files, &images.full_path(id))?
+            .filter(|it| Format::of(it).is_some())
+        {
+            Some(bytes) if storage == Storage::Tiles => Packer::name(&bytes),
+            Some(bytes) => content_name(&bytes),
+            None => path.to_string(),
+        },
+    };
+    let number = number_of(&name).filter(|_| is_tiled && storage == Storage::Whole);
+    Ok(number.map_or(name, |number| named(number, Format::Png)))
+}
+
+/// With the files that it takes tiles from, which no record may name any more.
+fn copy_tiles(
+    files: &dyn Files,
+    path: String,
+    name: String,
+    written: &mut HashSet<String>,
+    write: WriteFile,
+) -> io::Result<()> {
+    let mut due = vec![(path, name)];
+    while let Some((path, name)) = due.pop() {
+        if !written.contains(&name)
+            && let Some(bytes) = read(files, &path)?
+        {
+            write(&name, &bytes)?;
+            written.insert(name);
+            let sources = Head::read(&bytes).map(|head| head.sources).unwrap_or_default();
+            due.extend(
+                sources.into_iter().map(|it| (beside(&path, it), named(it.name, Format::Tiles))),
+            );
+        }
     }
-    // A record can name any file beside the session, and only images may be passed on.
-    let bytes = image_bytes(images, id)?.filter(|bytes| Format::of(bytes).is_some());
-    Ok(bytes.map_or_else(|| path.to_string(), |bytes| content_name(&bytes)))
+    Ok(())
 }
 
 /// `None` for an image that is lost already. Any other failure would lose one, so it stops the save.
-fn image_bytes(images: &Images, id: ImageId) -> io::Result<Option<Vec<u8>>> {
-    match images.read(id) {
+fn read(files: &dyn Files, path: &str) -> io::Result<Option<Vec<u8>>> {
+    match files.read(path) {
         Ok(bytes) => Ok(Some(bytes)),
-        Err(error) if images.is_missing(id) || error.kind() == io::ErrorKind::InvalidData => {
+        Err(error) if !files.contains(path) || error.kind() == io::ErrorKind::InvalidData => {
             Ok(None)
         }
-        Err(error) => Err(io::Error::new(error.kind(), format!("{}: {error}", images.path(id)))),
+        Err(error) => Err(io::Error::new(error.kind(), format!("{path}: {error}"))),
     }
 }
 

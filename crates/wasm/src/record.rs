@@ -5,7 +5,7 @@ use stillframe_core::{
     options::{ActionOptions, Switches},
     pixels::Header,
 };
-use stillframe_session::Record;
+use stillframe_session::{Packer, Record, Thinner};
 use wasm_bindgen::prelude::*;
 
 /// A record's line, with options and replies cut down to their named fields.
@@ -27,4 +27,48 @@ pub fn checks_network(client_json: &str, command_json: &str) -> Result<bool, JsE
 #[wasm_bindgen(js_name = hasShapeOf)]
 pub fn has_shape_of(file: &[u8], width: u32, height: u32) -> Result<bool, JsError> {
     Ok(Header::read(file)?.size.has_shape_of(Size::new(width, height)))
+}
+
+/// Packs a recorder's screenshots, and thins its frames.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct FrameStore {
+    packer: Packer,
+    thinner: Thinner<JsValue>,
+}
+
+#[wasm_bindgen]
+impl FrameStore {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[wasm_bindgen(js_name = nameOf)]
+    pub fn name_of(image: &[u8]) -> String {
+        Packer::name(image)
+    }
+
+    /// The file for an image whose name is not taken yet.
+    pub fn pack(&mut self, name: &str, image: &[u8], t: f64) -> Vec<u8> {
+        let file = self.packer.pack(name, image).into_owned();
+        self.thinner.spend(t, file.len());
+        file
+    }
+
+    /// Call it when a file could not be stored, so that no later one needs it.
+    pub fn forget(&mut self) {
+        self.packer = Packer::default();
+    }
+
+    /// Gives the lines that say so, if an earlier frame is left out.
+    pub fn hold(&mut self, t: f64, is_look: bool, frame: JsValue) -> Vec<String> {
+        self.thinner.hold(t, is_look, frame).iter().map(Record::to_line).collect()
+    }
+
+    /// The frame to store now, or `undefined`.
+    #[wasm_bindgen(unchecked_return_type = "unknown")]
+    pub fn release(&mut self, now: f64) -> JsValue {
+        self.thinner.release(now).unwrap_or_default()
+    }
 }

@@ -8,7 +8,7 @@ use stillframe_messages::{Event, InputFile, Key, Progress, Severity, Task};
 use stillframe_session::{Files, RecordingPath, Shape, discover, open};
 
 use crate::{
-    browser::{files::InputFiles, journal::Journal, notify, post, yield_to_browser},
+    browser::{input_files::InputFiles, journal::Journal, notify, post, yield_to_browser},
     library::{OpenSession, Origin},
     workspace::{self, Workspace},
 };

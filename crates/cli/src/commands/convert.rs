@@ -5,7 +5,7 @@ use std::{io::Write, path::PathBuf};
 use anyhow::Result;
 use serde_json::json;
 use stillframe_core::text::{count, seconds};
-use stillframe_session::{Found, Session};
+use stillframe_session::{Found, Session, Storage};
 
 use super::Exit;
 use crate::output::{plain, print, print_json, save, save_folder};
@@ -21,6 +21,9 @@ pub struct Args {
     /// Which page of a trace that has several, from 1 [default: the busiest]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     page: Option<u32>,
+    /// Write each frame as a whole PNG, and not only what changed in it
+    #[arg(long)]
+    png: bool,
     /// Replace a zip that exists
     #[arg(long)]
     force: bool,
@@ -31,10 +34,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let session = Found::only(&args.input)?.open(args.page.map(|page| page as usize - 1))?;
+    let storage = if args.png { Storage::Whole } else { Storage::Tiles };
     if args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
-        save(&args.output, args.force, |file| Ok(session.write_zip(file)?))?;
+        save(&args.output, args.force, |file| Ok(session.write_zip(file, storage)?))?;
     } else {
-        save_folder(&args.output, |folder| session.write_folder(folder))?;
+        save_folder(&args.output, |folder| session.write_folder(folder, storage))?;
     }
 
     let path = args.output.display().to_string();

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod convert;
 pub mod diff;
+pub mod frame;
 mod images;
 pub mod learn;
 pub mod lookup;

@@ -8,7 +8,7 @@ use axum::{
     http::{StatusCode, Uri},
     middleware::from_fn_with_state,
     response::{IntoResponse, Response},
-    routing::get,
+    routing::{get, post},
 };
 use serde_json::{Value, json};
 
@@ -31,6 +31,7 @@ type Shared = State<Arc<Api>>;
 pub fn routes(api: Arc<Api>) -> Router {
     Router::new()
         .route("/launch", get(launch))
+        .route("/files/{source}", post(starts_of_files))
         .route("/files/{source}/{*path}", get(file))
         .route("/recorder", get(list_recordings))
         .route("/recorder/publish", get(publish))
@@ -56,6 +57,15 @@ async fn file(
         Some(source) => source.serve(&path, request).await,
         None => StatusCode::NOT_FOUND.into_response(),
     }
+}
+
+async fn starts_of_files(
+    State(api): Shared,
+    Path(source): Path<usize>,
+    Json(wanted): Json<Vec<(String, u32)>>,
+) -> Result<Vec<u8>, StatusCode> {
+    let read = tokio::task::spawn_blocking(move || api.sources.get(source)?.starts(&wanted));
+    read.await.ok().flatten().ok_or(StatusCode::NOT_FOUND)
 }
 
 async fn sandbox(State(api): Shared, uri: Uri, upgrade: WebSocketUpgrade) -> Response {

@@ -2,7 +2,9 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    path::Path,
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
     rc::Rc,
 };
 
@@ -16,7 +18,8 @@ use serde_json::{Value, json};
 use stillframe_session::{Disk, Files, RecordingPath, Shape, discover, find};
 use tower_http::services::ServeFile;
 
-const SESSION_EXTENSIONS: &[&str] = &["jsonl", "png", "jpg", "jpeg", "webp"];
+const SESSION_EXTENSIONS: &[&str] = &["jsonl", "png", "jpg", "jpeg", "webp", "tiles"];
+const MOST_BYTES_AT_ONCE: u64 = 16 << 20;
 
 /// One path of the command line.
 pub struct Source {
@@ -67,9 +70,25 @@ impl Source {
         listing
     }
 
+    /// Anew each time, as a link may have taken a file's place since it was listed.
+    fn locate(&self, path: &str) -> Option<PathBuf> {
+        self.disk.locate(self.sizes.get_key_value(path)?.0).ok()
+    }
+
+    /// So many of the first bytes of each file, in a row.
+    pub fn starts(&self, wanted: &[(String, u32)]) -> Option<Vec<u8>> {
+        let total: u64 = wanted.iter().map(|(_, length)| u64::from(*length)).sum();
+        let mut bytes = vec![0; (total <= MOST_BYTES_AT_ONCE).then_some(total)? as usize];
+        let mut rest = &mut bytes[..];
+        for (path, length) in wanted {
+            let part = rest.split_off_mut(..*length as usize)?;
+            File::open(self.locate(path)?).and_then(|mut file| file.read_exact(part)).ok()?;
+        }
+        Some(bytes)
+    }
+
     pub async fn serve(&self, path: &str, request: Request) -> Response {
-        // It is located anew, as a link may have taken its place since it was listed.
-        let Some(Ok(file)) = self.sizes.contains_key(path).then(|| self.disk.locate(path)) else {
+        let Some(file) = self.locate(path) else {
             return StatusCode::NOT_FOUND.into_response();
         };
         // Never as a page, which would run with the inspector's origin.

@@ -9,13 +9,15 @@ use super::{
     settings::{Command, Settings},
 };
 use crate::{
-    geometry::Rect,
+    geometry::{Rect, Size},
     timeline::{ImageId, Lookup, Timeline},
 };
 
 /// How many entries' screens one lookup is compared with, so that the cost of matching a suite
 /// does not grow with the square of its runs.
 const MOST_CANDIDATES: usize = 6;
+/// Of a lookup that an earlier session repeated, this many on either side of its turn are weighed.
+const NEAREST_REPEATS: usize = 24;
 
 /// What an earlier lookup left in the cache.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -47,16 +49,21 @@ struct Earlier<'a> {
     lookup: &'a Lookup,
 }
 
+type Identity<'a> = (Command, &'a str);
+
 /// The lookups of the sessions before one.
 pub(super) struct History<'a> {
     current: usize,
     timeline: &'a Timeline,
     repeats: Vec<usize>,
-    by_description: HashMap<(Command, &'a str), Vec<Earlier<'a>>>,
+    /// The first that left an entry, and the first that left none.
+    by_description: HashMap<(Identity<'a>, bool), Earlier<'a>>,
+    /// Those that left an entry under a key, in groups that only their screens tell apart.
+    by_key: HashMap<(Identity<'a>, Option<String>), Vec<Vec<Earlier<'a>>>>,
     by_location: HashMap<(Command, &'a str), Earlier<'a>>,
 }
 
-fn identity(lookup: &Lookup) -> (Command, &str) {
+fn identity(lookup: &Lookup) -> Identity<'_> {
     (Command::of(lookup), &lookup.description)
 }
 
@@ -78,20 +85,37 @@ impl<'a> History<'a> {
         let mut sessions: Vec<usize> = (0..timelines.len()).filter(is_earlier).collect();
         sessions.sort_by_key(|&session| (&timelines[session].started_at, session));
 
-        let (mut by_description, mut by_location) = (HashMap::new(), HashMap::new());
+        let (by_description, by_key, by_location) = Default::default();
+        let repeated = repeats(timeline);
+        let mut history =
+            Self { current, timeline, repeats: repeated, by_description, by_key, by_location };
         for (age, &session) in sessions.iter().rev().enumerate() {
             let timeline = timelines[session];
             for (index, (lookup, repeat)) in
                 timeline.lookups.iter().zip(repeats(timeline)).enumerate()
             {
-                let earlier = Earlier { session, index, repeat, age, timeline, lookup };
-                by_description.entry(identity(lookup)).or_insert_with(Vec::new).push(earlier);
-                if let Some(location) = &lookup.location {
-                    by_location.entry((Command::of(lookup), location.as_str())).or_insert(earlier);
-                }
+                history.add(Earlier { session, index, repeat, age, timeline, lookup });
             }
         }
-        Self { current, timeline, repeats: repeats(timeline), by_description, by_location }
+        history
+    }
+
+    fn add(&mut self, earlier: Earlier<'a>) {
+        let (lookup, settings) = (earlier.lookup, earlier.settings());
+        let left_entry = earlier.left_entry(&settings);
+        self.by_description.entry((identity(lookup), left_entry)).or_insert(earlier);
+        if let Some(location) = &lookup.location {
+            self.by_location.entry((Command::of(lookup), location)).or_insert(earlier);
+        }
+        if left_entry {
+            let groups = self.by_key.entry((identity(lookup), settings.key)).or_default();
+            let own = groups.iter_mut().rev().take_while(|it| it[0].session == earlier.session);
+            let traits = |it: &Earlier| (it.resolution(), it.was_hit());
+            match own.into_iter().find(|group| traits(&group[0]) == traits(&earlier)) {
+                Some(group) => group.push(earlier),
+                None => groups.push(vec![earlier]),
+            }
+        }
     }
 
     /// The likeliest entries first, or the miss that having none comes to.
@@ -109,20 +133,20 @@ impl<'a> History<'a> {
             return Err(Verdict::missed(MissKind::NoKey, Grounds::NoKey).into());
         }
 
-        let same = self.by_description.get(&identity(lookup)).map_or(&[][..], Vec::as_slice);
-        let obstacle = |earlier: &Earlier| self.obstacle(lookup, settings, earlier);
-        let mut usable: Vec<_> =
-            same.iter().filter(|earlier| obstacle(earlier).is_none()).collect();
-        // A lookup that hit made no entry, though its screen can stand in for the one it hit.
-        let was_hit = |earlier: &Earlier| earlier.lookup.reported["hit"] == true;
-        let repeat = self.repeats[index];
-        usable.sort_by_key(|earlier| {
-            (was_hit(earlier), earlier.repeat.abs_diff(repeat) + earlier.age)
+        let groups = self.by_key.get(&(identity(lookup), settings.key.clone()));
+        let groups = groups.map_or(&[][..], Vec::as_slice);
+        let (kept, repeat) = (self.kept_by_server(lookup), self.repeats[index]);
+        let is_usable = |first: &Earlier| {
+            self.obstacle(lookup, settings, first).is_none() && !(kept.is_some() && first.was_hit())
+        };
+        let nearest = groups.iter().filter(|group| is_usable(&group[0])).flat_map(|group| {
+            let turn = group.partition_point(|earlier| earlier.repeat < repeat);
+            &group[turn.saturating_sub(NEAREST_REPEATS)..group.len().min(turn + NEAREST_REPEATS)]
         });
-        let kept = self.kept_by_server(lookup);
-        if kept.is_some() {
-            usable.retain(|earlier| !was_hit(earlier));
-        }
+        let mut usable: Vec<_> = nearest.collect();
+        usable.sort_by_cached_key(|it| {
+            (it.was_hit(), it.repeat.abs_diff(repeat) + it.age, it.age, it.index)
+        });
 
         let mut seen = HashSet::new();
         let entries = usable.iter().filter_map(|earlier| earlier.entry());
@@ -132,7 +156,7 @@ impl<'a> History<'a> {
         match kept {
             _ if !entries.is_empty() => Ok(entries),
             Some(kept) => Ok(vec![kept]),
-            None => Err(self.why_none(lookup, settings, same).into()),
+            None => Err(self.why_none(lookup, settings, groups).into()),
         }
     }
 
@@ -151,27 +175,30 @@ impl<'a> History<'a> {
         earlier: &Earlier,
     ) -> Option<MissKind> {
         let theirs = earlier.settings();
-        let resolution = earlier.timeline.resolution_at(earlier.lookup.t);
         let conditions = [
-            (
-                MissKind::NoEntry,
-                !theirs.thresholds.is_off() && earlier.lookup.passed != Some(false),
-            ),
+            (MissKind::NoEntry, earlier.left_entry(&theirs)),
             (MissKind::Key, theirs.key == settings.key),
             (MissKind::Description, earlier.lookup.description == lookup.description),
             (MissKind::Os, earlier.timeline.os == self.timeline.os),
-            (MissKind::Resolution, resolution == self.timeline.resolution_at(lookup.t)),
+            (MissKind::Resolution, earlier.resolution() == self.timeline.resolution_at(lookup.t)),
             (MissKind::NotPassed, may_have_passed(earlier.timeline)),
         ];
         conditions.into_iter().find(|(_, holds)| !holds).map(|(kind, _)| kind)
     }
 
     /// Explained by the earlier lookup that came closest to being usable.
-    fn why_none(&self, lookup: &Lookup, settings: &Settings, same: &[Earlier<'a>]) -> Verdict {
+    fn why_none(
+        &self,
+        lookup: &'a Lookup,
+        settings: &Settings,
+        groups: &[Vec<Earlier<'a>>],
+    ) -> Verdict {
         let location = lookup.location.as_deref();
         let reworded =
             location.and_then(|location| self.by_location.get(&(Command::of(lookup), location)));
-        let closest = (same.iter().chain(reworded).rev())
+        let described = [true, false].map(|it| self.by_description.get(&(identity(lookup), it)));
+        let firsts = groups.iter().map(|group| &group[0]).chain(described.into_iter().flatten());
+        let closest = (firsts.chain(reworded).rev())
             .map(|earlier| {
                 (self.obstacle(lookup, settings, earlier).unwrap_or(MissKind::Unknown), earlier)
             })
@@ -194,7 +221,7 @@ impl<'a> History<'a> {
             }
             MissKind::Os => Grounds::OtherOs { was: theirs.os.clone(), is: ours.os.clone() },
             MissKind::Resolution => Grounds::OtherResolution {
-                was: theirs.resolution_at(earlier.lookup.t),
+                was: earlier.resolution(),
                 is: ours.resolution_at(lookup.t),
             },
             MissKind::NotPassed => Grounds::NotPassed { session },
@@ -207,6 +234,19 @@ impl<'a> History<'a> {
 impl Earlier<'_> {
     fn settings(&self) -> Settings {
         Settings::resolve(&self.timeline.options, self.lookup)
+    }
+
+    fn left_entry(&self, settings: &Settings) -> bool {
+        !settings.thresholds.is_off() && self.lookup.passed != Some(false)
+    }
+
+    /// A lookup that hit made no entry, though its screen can stand in for the one it hit.
+    fn was_hit(&self) -> bool {
+        self.lookup.reported["hit"] == true
+    }
+
+    fn resolution(&self) -> Size {
+        self.timeline.resolution_at(self.lookup.t)
     }
 
     fn entry(&self) -> Option<Entry> {

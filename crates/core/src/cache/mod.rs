@@ -6,6 +6,7 @@
 mod advice;
 mod appearance;
 mod candidate;
+mod comparer;
 mod entries;
 mod judge;
 mod measure;
@@ -19,11 +20,12 @@ mod smoothing;
 pub use self::{
     advice::{Advice, CallAdvice, Chosen, ClientAdvice, Tally, suggest},
     candidate::Candidate,
+    comparer::Screens,
     entries::Entry,
     judge::{Grounds, Miss, MissKind, Strategy, Verdict, judge},
     measure::{Element, MeasureError, Measurement, heat_map, measure},
     risk::{Risk, RiskKind, RiskReason},
     scale::SCALES,
-    session::{Assumption, CacheResult, LookupReport, Matcher, Screens},
+    session::{Assumption, CacheResult, LookupReport, Matcher},
     settings::{Command, Origin, Settings, ThresholdError, Thresholds, cache_key},
 };

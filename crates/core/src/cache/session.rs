@@ -1,42 +1,20 @@
 //! Matching the lookups of one session against the sessions before it.
 
-use std::{collections::HashMap, rc::Rc};
-
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
+    comparer::{Comparer, Screens},
     entries::{Entry, History},
     judge::{Grounds, MissKind, Verdict, judge},
-    measure::{Measurement, measure},
+    measure::Measurement,
     settings::{Command, Settings, Thresholds},
 };
 use crate::{
-    frames::{Frames, Paused},
+    frames::Paused,
     geometry::Size,
-    pixels::{self, DiffOptions, Image},
     timeline::{ImageId, Timeline},
 };
-
-/// The images of several sessions, by each session's index.
-pub trait Screens {
-    /// The error says in plain words why the image is missing or broken.
-    fn load(&mut self, session: usize, image: ImageId) -> Result<Rc<Image>, String>;
-
-    /// Asked before each lookup whose pixels are not measured yet.
-    fn checkpoint(&self, session: usize) -> Result<(), Paused>;
-}
-
-impl Screens for Vec<&mut Frames> {
-    fn load(&mut self, session: usize, image: ImageId) -> Result<Rc<Image>, String> {
-        let frames = &mut self[session];
-        frames.get(image).ok_or_else(|| frames.fault(image).unwrap_or_default().to_owned())
-    }
-
-    fn checkpoint(&self, session: usize) -> Result<(), Paused> {
-        self[session].checkpoint()
-    }
-}
 
 /// The `cache` object of an element's `toJSON()`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -114,21 +92,10 @@ impl LookupReport {
     }
 }
 
-/// What a measurement depends on.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Question {
-    session: usize,
-    image: ImageId,
-    resolution: Size,
-    candidates: Vec<Entry>,
-}
-
-type Answer = Result<(Entry, Measurement), String>;
-
 /// Remembers what it measured. Start a new one if a session's index changes.
 #[derive(Default)]
 pub struct Matcher {
-    answers: HashMap<Question, Answer>,
+    comparer: Comparer,
     /// The reports made before a pause, with the session and the number of sessions then.
     unfinished: ((usize, usize), Vec<LookupReport>),
 }
@@ -181,9 +148,7 @@ impl Matcher {
             (Err(miss), _) => *miss,
             (Ok(_), None) => unknown(Grounds::NoScreenshot),
             (Ok(candidates), Some(image)) => {
-                match self
-                    .answer(Question { session: current, image, resolution, candidates }, screens)?
-                {
+                match self.comparer.closest((current, image), resolution, candidates, screens)? {
                     Ok((chosen, measured)) => {
                         entry = Some(chosen);
                         judge(measurement.insert(measured), settings.thresholds)
@@ -226,56 +191,6 @@ impl Matcher {
         report.assumptions = assumptions(&report, timelines, resolution);
         Ok(report)
     }
-
-    fn answer(&mut self, question: Question, screens: &mut dyn Screens) -> Result<Answer, Paused> {
-        if let Some(answer) = self.answers.get(&question) {
-            return Ok(answer.clone());
-        }
-        screens.checkpoint(question.session)?;
-        let answer = measure_closest(&question, screens);
-        self.answers.insert(question, answer.clone());
-        Ok(answer)
-    }
-}
-
-fn measure_closest(question: &Question, screens: &mut dyn Screens) -> Answer {
-    let current = screens.load(question.session, question.image)?;
-    let mut closest = None;
-    let (mut least, mut fault) = (f64::INFINITY, String::new());
-    for entry in &question.candidates {
-        let cached = screens.load(entry.session, entry.image);
-        match cached.and_then(|cached| at_one_size([cached, current.clone()])) {
-            Ok(pair) => {
-                let diff = pixels::diff(&pair[0], &pair[1], &DiffOptions::default());
-                let share = diff.map_err(|error| error.to_string())?.share;
-                if share < least {
-                    (least, closest) = (share, Some((entry, pair)));
-                }
-            }
-            Err(cause) => fault = cause,
-        }
-        if least == 0.0 {
-            break;
-        }
-    }
-    let (entry, [cached, current]) = closest.ok_or(fault)?;
-    // An element may hang over the edge of the screen.
-    let rect = entry.rect.map(|rect| {
-        let rect = rect.rescaled(question.resolution, cached.size());
-        rect.intersection(cached.size().bounds()).unwrap_or(rect)
-    });
-    let measured = measure(&cached, &current, rect).map_err(|error| error.to_string())?;
-    Ok((entry.clone(), measured))
-}
-
-/// An image may be smaller than its screen's resolution.
-fn at_one_size(mut pair: [Rc<Image>; 2]) -> Result<[Rc<Image>; 2], String> {
-    let larger = usize::from(pair[1].size().area() > pair[0].size().area());
-    let size = pair[1 - larger].size();
-    if pair[larger].size() != size {
-        pair[larger] = Rc::new(pair[larger].shrink(size).map_err(|error| error.to_string())?);
-    }
-    Ok(pair)
 }
 
 fn assumptions(

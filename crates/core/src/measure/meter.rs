@@ -10,7 +10,7 @@ use super::{fingerprint::Fingerprint, motion::Motion, placeholder::Placeholders,
 use crate::{
     frames::{ByteCache, Frames, Paused},
     geometry::{Rect, Size},
-    pixels::{DiffOptions, Image, compare, diff},
+    pixels::{DiffOptions, Image, compare, compare_rows, diff},
     settings::TestDriverSettings,
     timeline::ImageId,
 };
@@ -49,6 +49,7 @@ pub struct Meter {
     pub frames: Frames,
     readable: HashMap<ImageId, bool>,
     shrunk: ByteCache<(ImageId, Size), Rc<Image>>,
+    last_shrunk: Option<(ImageId, Rc<Image>)>,
     percents: ByteCache<(ImageId, ImageId, u64), f64>,
     motions: ByteCache<(ImageId, ImageId, bool, Size), Rc<Motion>>,
     placeholders: ByteCache<(ImageId, Size), Rc<Placeholders>>,
@@ -67,6 +68,7 @@ impl Meter {
             frames,
             readable: HashMap::new(),
             shrunk: ByteCache::new(budget_bytes / 2),
+            last_shrunk: None,
             percents: ByteCache::new(budget_bytes / 8),
             motions: ByteCache::new(budget_bytes / 4),
             placeholders: ByteCache::new(budget_bytes / 16),
@@ -100,6 +102,7 @@ impl Meter {
     pub fn release(&mut self) {
         self.frames.release();
         self.shrunk.clear();
+        self.last_shrunk = None;
     }
 
     pub(crate) fn forget(&mut self, image: ImageId) {
@@ -120,7 +123,15 @@ impl Meter {
         if let Some(small) = self.shrunk.get(&(image, size)) {
             return Some(small.clone());
         }
-        let small = Rc::new(self.frames.get(image)?.shrink(size).ok()?);
+        let whole = self.frames.get(image)?;
+        let last = self.last_shrunk.take().filter(|(_, small)| small.size() == size);
+        let known =
+            last.and_then(|(last, small)| Some((small, self.frames.changed_rows(last, image)?)));
+        let small = Rc::new(match known {
+            Some((small, rows)) => whole.shrink_over(Rc::unwrap_or_clone(small), &rows),
+            None => whole.shrink(size).ok()?,
+        });
+        self.last_shrunk = Some((image, small.clone()));
         self.shrunk.insert((image, size), small.clone(), small.rgba().len());
         Some(small)
     }
@@ -199,7 +210,11 @@ impl Meter {
         let options =
             DiffOptions { threshold: CLEAR_THRESHOLD, include_aa: true, ignore: Vec::new() };
         let tolerance = if lossy { LOSSY_TOLERANCE } else { LOSSLESS_TOLERANCE };
-        Some(Motion::of(&compare(&pair.0, &pair.1, &options, tolerance).ok()?, screen))
+        let comparison = match self.frames.changed_rows(a, b).filter(|_| !lossy) {
+            Some(rows) => compare_rows(&pair.0, &pair.1, &options, tolerance, &rows),
+            None => compare(&pair.0, &pair.1, &options, tolerance),
+        };
+        Some(Motion::of(&comparison.ok()?, screen))
     }
 
     /// `None` for a missing or broken image.

@@ -124,8 +124,8 @@ pub async fn ask_program(token: &str) -> Result<Program, String> {
         for &Listed { ref path, size, modified } in &source.files {
             let is_lone_file = source.files.len() == 1 && *path == source.name;
             let folder = if is_lone_file { String::new() } else { format!("{}/", source.name) };
-            let encoded = String::from(encode_uri_component(path)).replace("%2F", "/");
-            let place = Place::Served(format!("{base}files/{index}/{encoded}{query}"));
+            let (source, query) = (format!("{base}files/{index}"), query.clone());
+            let place = Place::Served { source, query, path: path.clone() };
             files.push(InputFile {
                 path: format!("{number}{folder}{path}"),
                 size,

@@ -7,13 +7,15 @@ use stillframe_core::{
     diagnose::{Delay, StepReport},
     geometry::Size,
     races::Findings,
-    runs::{Odds, RankedStep},
+    runs::Odds,
     settings::Settings,
     text::code::Snippet,
     timeline::ImageId,
     tune::{Fragility, Tuning},
 };
-use stillframe_messages::{Bitmap, Comparison, FrameRow, Key, Outline, StepResult, Tracks};
+use stillframe_messages::{
+    Bitmap, Comparison, FrameRow, Key, Outline, Ranking, StepResult, Tracks,
+};
 use web_sys::ImageBitmap;
 
 use super::choices::Selection;
@@ -49,7 +51,7 @@ pub struct ShownSession {
     pub searched: Searched,
     pub comparison: Option<Comparison>,
     /// With the sessions that its runs are numbered by.
-    pub ranking: Option<(Vec<Key>, Vec<RankedStep>)>,
+    pub ranking: Option<Ranking>,
     /// `None` for a broken image.
     pub thumbnails: HashMap<ImageId, Option<ImageBitmap>>,
     /// Those that the filmstrip shows or would like to.

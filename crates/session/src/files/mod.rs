@@ -44,6 +44,10 @@ pub trait Files {
         read_whole(&mut reader, length, limits::IMAGE_BYTES)
     }
 
+    /// Says that these are likely to be read next, and how many bytes of each at most. Where each
+    /// read is a request, a good many can then share one.
+    fn read_ahead(&self, _paths: &mut dyn Iterator<Item = String>, _bytes: u64) {}
+
     /// What to call the file in a message.
     fn describe(&self, path: &str) -> String {
         path.into()
@@ -113,5 +117,5 @@ pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
 }
 
 pub(crate) fn is_image_name(path: &str) -> bool {
-    has_extension(path, &["png", "jpg", "jpeg", "webp"])
+    has_extension(path, &["png", "jpg", "jpeg", "webp", "tiles"])
 }

@@ -12,12 +12,14 @@ use super::finish;
 use crate::{
     Error, Files, Record, Secrets, Session,
     files::{buffered, split},
-    images::is_content_name,
+    names::number_of,
     record::{Action, End, Frame, Header, Lookup},
 };
 
 /// Between screenshots whose times are not known.
 const SPACING_MS: f64 = 1000.0;
+/// Nearly every image says its size within this.
+const HEAD_BYTES: u64 = 8192;
 
 /// `paths` are in order.
 pub fn import(
@@ -34,7 +36,7 @@ pub fn import(
             "Screenshots show single moments, with no traffic and nothing in between. {about_times}"
         ),
     )];
-    if paths.iter().all(|path| is_content_name(&format!("frames/{}", split(path).1))) {
+    if paths.iter().all(|path| number_of(&format!("frames/{}", split(path).1)).is_some()) {
         let message = "These are the images of a session whose session.jsonl is missing, so their \
                        order and the steps are unknown.";
         records.push(Record::warning(0.0, message));
@@ -49,6 +51,7 @@ pub fn import(
     let mut end = End { t: times.last().copied().unwrap_or(0.0), ..End::default() };
     for (index, (path, &t)) in paths.iter().zip(&times).enumerate() {
         let mut frame = Frame { t, image: path.clone(), look: true, ..Frame::default() };
+        files.read_ahead(&mut paths[index..].iter().cloned(), HEAD_BYTES);
         match header(&**files, path) {
             Ok(pixels::Header { format, size }) => {
                 frame.lossy = format == Format::Jpeg
@@ -100,11 +103,11 @@ pub fn import(
 }
 
 fn head(files: &dyn Files, path: &str) -> Vec<u8> {
-    const BYTES: u64 = 8192;
     let mut head = Vec::new();
     // What is wrong with the file shows when all of it is read.
-    let _ =
-        files.open(path).and_then(|file| buffered(file, BYTES).take(BYTES).read_to_end(&mut head));
+    let _ = files
+        .open(path)
+        .and_then(|file| buffered(file, HEAD_BYTES).take(HEAD_BYTES).read_to_end(&mut head));
     head
 }
 

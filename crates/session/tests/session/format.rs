@@ -6,7 +6,9 @@ use stillframe_core::{
     geometry::{Rect, Size},
     timeline::{CallKind, ImageId, Outcome, RequestFailure},
 };
-use stillframe_session::{Memory, Record, Session, content_name, open_path, record::Action};
+use stillframe_session::{
+    Memory, Record, Session, Storage, content_name, open_path, record::Action,
+};
 
 use crate::support::*;
 
@@ -39,10 +41,10 @@ fn version_1_reads_into_the_timeline() {
 #[test]
 fn saving_loses_nothing() {
     let (original, folder) = (fixture(), tempfile::tempdir().unwrap());
-    original.write_folder(folder.path()).unwrap();
+    original.write_folder(folder.path(), Storage::Whole).unwrap();
     let upgraded = fixture_text().replace(r#""version":1"#, r#""version":2"#);
     assert_eq!(fs::read_to_string(folder.path().join("session.jsonl")).unwrap(), upgraded);
-    assert!(original.write_folder(folder.path()).is_err(), "nothing is replaced");
+    assert!(original.write_folder(folder.path(), Storage::Whole).is_err(), "nothing is replaced");
     for copy in [open_path(folder.path()).unwrap(), open_bytes(saved(&original)).unwrap()] {
         assert_eq!(copy.records()[1..], original.records()[1..]);
         assert_eq!(copy.timeline(), original.timeline());

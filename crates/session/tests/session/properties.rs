@@ -56,7 +56,7 @@ fn a_spoiled_file_is_refused_or_gives_a_session_that_can_be_saved() {
         opened += 1;
         let _ = session.images().bytes(ImageId(0));
         let mut copy = Vec::new();
-        if session.write_zip(&mut copy).is_ok() {
+        if session.write_zip(&mut copy, stillframe_session::Storage::Tiles).is_ok() {
             let copy = open_bytes(copy).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
             assert_eq!(
                 copy.timeline().frames.len(),

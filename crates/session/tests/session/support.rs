@@ -91,7 +91,7 @@ pub fn png(width: u32, height: u32, grey: u8) -> Vec<u8> {
 
 pub fn saved(session: &Session) -> Vec<u8> {
     let mut zip = Vec::new();
-    session.write_zip(&mut zip).unwrap();
+    session.write_zip(&mut zip, stillframe_session::Storage::Whole).unwrap();
     zip
 }
 

@@ -1,7 +1,6 @@
 // Writes a session folder: an image first, then the line that names it, so a kill loses one line.
 // While the disk is full, lines wait in memory, and a frame that cannot be saved becomes a gap.
 
-import { createHash } from "node:crypto";
 import {
   appendFileSync,
   existsSync,
@@ -12,9 +11,11 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join, resolve } from "node:path";
-import { sessionLine } from "../core.js";
+import { FrameStore, sessionLine } from "../core.js";
 import { LiveStream } from "./live.js";
 import { complain, harmless } from "./spy.js";
+
+const LOST = "the screenshot was lost";
 
 /** A PNG, which may still be downloading, or be lost. */
 export type Picture = Uint8Array | Promise<Uint8Array | undefined> | undefined;
@@ -27,8 +28,12 @@ export interface Entry {
   [field: string]: unknown;
 }
 
+/** An entry whose pictures have arrived. */
+type Complete = Entry & { image?: Uint8Array; before?: Uint8Array };
+
 export class SessionWriter {
   readonly path: string;
+  readonly #frames = new FrameStore();
   readonly #saved = new Set<string>();
   readonly #live: LiveStream | undefined;
   #written: Promise<void> = Promise.resolve();
@@ -57,29 +62,51 @@ export class SessionWriter {
 
   /** Entries keep their order, however long a picture takes. */
   write(entry: Entry): void {
-    const saveAndAppend = async (): Promise<void> => {
-      const [shot, earlier] = [await entry.image, await entry.before];
-      const [image, before] = [this.#save(shot, entry.t), this.#save(earlier, entry.t)];
-      if (entry.type === "frame" && !image) return shot && this.#append({ type: "gap", t: entry.t });
-      const error = entry.type === "poll" && entry.image && !image ? "the screenshot was lost" : entry.error;
-      this.#append({ ...entry, image, before, error });
+    const take = async (): Promise<void> => {
+      const [image, before, t] = [await entry.image, await entry.before, Number(entry.t)];
+      // A step needs the screen as it was before it, and no frame may follow the gap after it.
+      this.#releaseFrame(entry.type === "action" || entry.type === "gap" ? Infinity : t);
+      if (entry.type !== "frame") {
+        const isLost = entry.type === "poll" && entry.image && !image;
+        return this.#store({ ...entry, image, before, error: isLost ? LOST : entry.error });
+      }
+      if (!image) return;
+      for (const line of this.#frames.hold(t, entry.look === true, { ...entry, image })) this.#add(line);
+      this.#releaseFrame(t);
     };
-    this.#written = this.#written.then(saveAndAppend).catch(complain);
+    this.#written = this.#written.then(take).catch(complain);
   }
 
   async close(): Promise<void> {
     await this.#written;
+    harmless(() => this.#releaseFrame(Infinity))();
+    // Its memory is not the garbage collector's.
+    this.#frames.forget();
     this.#flush();
     await this.#live?.close();
   }
 
-  #save(png: Uint8Array | undefined, t: unknown): string | undefined {
+  #releaseFrame(now: number): void {
+    const frame = this.#frames.release(now) as Complete | undefined;
+    if (frame) this.#store(frame);
+  }
+
+  #store(entry: Complete): void {
+    const [before, image] = [entry.before, entry.image].map((png) => this.#save(png, Number(entry.t)));
+    if (entry.type === "frame" && !image) return this.#append({ type: "gap", t: entry.t });
+    const error = entry.type === "poll" && entry.image && !image ? LOST : entry.error;
+    this.#append({ ...entry, image, before, error });
+  }
+
+  #save(png: Uint8Array | undefined, t: number): string | undefined {
     if (!png?.length) return;
-    const name = `frames/${createHash("sha256").update(png).digest("hex").slice(0, 16)}.png`;
+    const name = FrameStore.nameOf(png);
     if (this.#saved.has(name)) return name;
+    const file = this.#frames.pack(name, png, t);
     try {
-      writeFileSync(join(this.path, name), png);
+      writeFileSync(join(this.path, name), file);
     } catch (error) {
+      this.#frames.forget();
       complain(error);
       rmSync(join(this.path, name), { force: true });
       const message = `Some screenshots could not be saved (${(error as NodeJS.ErrnoException).code}).`;
@@ -88,12 +115,15 @@ export class SessionWriter {
       return;
     }
     this.#saved.add(name);
-    this.#live?.send(png);
+    this.#live?.send(file);
     return name;
   }
 
   #append(record: object): void {
-    const line = sessionLine(JSON.stringify(record));
+    this.#add(sessionLine(JSON.stringify(record)));
+  }
+
+  #add(line: string): void {
     this.#live?.send(line.trimEnd());
     this.#unwritten += line;
     this.#flush();

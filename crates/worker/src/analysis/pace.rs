@@ -4,7 +4,7 @@ use std::{cell::Cell, rc::Rc};
 
 use stillframe_core::{
     frames::{FrameSource, Paused},
-    pixels::Image,
+    pixels::{Image, tiles::TileMap},
     timeline::ImageId,
 };
 use stillframe_session::Images;
@@ -30,6 +30,23 @@ pub struct Paced(pub Rc<Images>);
 impl FrameSource for Paced {
     fn load(&self, image: ImageId) -> Result<Image, String> {
         self.0.load(image)
+    }
+
+    fn tiles(&self, image: ImageId) -> Option<TileMap> {
+        self.0.tiles(image)
+    }
+
+    fn paint(
+        &self,
+        image: ImageId,
+        map: &TileMap,
+        over: Option<(&TileMap, Image)>,
+    ) -> Result<Image, String> {
+        self.0.paint(image, map, over)
+    }
+
+    fn release(&self) {
+        self.0.release();
     }
 
     fn should_pause(&self) -> bool {

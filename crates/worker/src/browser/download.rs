@@ -1,7 +1,7 @@
 use std::io::{self, BufWriter, Write};
 
 use js_sys::{Array, Uint8Array};
-use stillframe_session::Session;
+use stillframe_session::{Session, Storage};
 use web_sys::{Blob, BlobPropertyBag};
 
 use super::files::io_error;
@@ -25,7 +25,10 @@ impl Write for Parts {
 
 pub fn zip(session: &Session) -> io::Result<Blob> {
     let parts = Array::new();
-    session.write_zip(&mut BufWriter::with_capacity(PART_BYTES, Parts(parts.clone())))?;
+    session.write_zip(
+        &mut BufWriter::with_capacity(PART_BYTES, Parts(parts.clone())),
+        Storage::Tiles,
+    )?;
     let kind = BlobPropertyBag::new();
     kind.set_type("application/zip");
     Blob::new_with_blob_sequence_and_options(&parts, &kind).map_err(io_error)

@@ -135,14 +135,18 @@ impl Journal {
     /// Gives the path to put in a record. Equal images are stored once.
     pub fn add_image(&self, bytes: &[u8]) -> io::Result<String> {
         let path = content_name(bytes);
-        if !self.contains(&path) {
+        self.add_file(&path, bytes).map(|()| path)
+    }
+
+    pub fn add_file(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        if !self.contains(path) {
             let start = self.images.length() + HEAD_BYTES as u64;
             let padded = format!("{path:<width$}", width = HEAD_BYTES - 4);
             let length = (bytes.len() as u32).to_le_bytes();
             self.images.append(&[&length, padded.as_bytes(), bytes].concat())?;
-            self.places.borrow_mut().insert(path.clone(), (start, bytes.len() as u64));
+            self.places.borrow_mut().insert(path.into(), (start, bytes.len() as u64));
         }
-        Ok(path)
+        Ok(())
     }
 
     pub fn add_record(&self, record: &Record) -> io::Result<()> {

@@ -3,6 +3,7 @@
 pub mod bitmap;
 pub mod download;
 pub mod files;
+pub mod input_files;
 pub mod journal;
 pub mod socket;
 mod spool;

@@ -1,11 +1,11 @@
 //! A session that a live source is still adding to.
 
-use std::rc::Rc;
+use std::{cell::RefCell, rc::Rc};
 
 use js_sys::Date;
 use stillframe_core::{geometry::Size, pixels, timeline::Resize};
 use stillframe_messages::Key;
-use stillframe_session::{Record, Session, record};
+use stillframe_session::{Files, Packer, Record, Session, Thinner, record};
 
 use crate::{
     browser::{
@@ -23,9 +23,15 @@ pub struct LiveRecording {
     /// The wall clock at `t = 0`.
     pub epoch: f64,
     journal: Rc<Journal>,
+    packer: Rc<RefCell<Packer>>,
+    thinner: Rc<RefCell<Thinner<(Vec<u8>, record::Frame)>>>,
 }
 
 impl LiveRecording {
+    fn new(key: Key, epoch: f64, journal: Rc<Journal>) -> Self {
+        Self { key, epoch, journal, packer: Rc::default(), thinner: Rc::default() }
+    }
+
     /// A new recording of a live screen.
     pub async fn of_screen(mut header: record::Header) -> Result<Self, String> {
         let now = Date::new(&browser::now().into());
@@ -47,11 +53,8 @@ impl LiveRecording {
             Session::new(journal.clone()),
             Origin::Journal(journal.clone()),
         );
-        let recording = Self {
-            key: workspace::change(|workspace| workspace.library.add(open)),
-            epoch,
-            journal,
-        };
+        let key = workspace::change(|workspace| workspace.library.add(open));
+        let recording = Self::new(key, epoch, journal);
         recording.push(Record::Session(Box::new(header)))?;
         Ok(recording)
     }
@@ -62,7 +65,7 @@ impl LiveRecording {
             let open = workspace.library.get(key)?;
             let Origin::Journal(journal) = &open.origin else { return None };
             let epoch = Date::parse(open.session.timeline().started_at.as_deref()?);
-            Some(Self { key: key.clone(), epoch, journal: journal.clone() })
+            Some(Self::new(key.clone(), epoch, journal.clone()))
         })?;
         recording.push(Record::Gap { t: recording.end() }).ok()?;
         Some(recording)
@@ -84,29 +87,54 @@ impl LiveRecording {
         self.read(|session| session.timeline().resolution_at(f64::INFINITY)).unwrap_or_default()
     }
 
-    /// Gives the path to put in a record.
+    /// For a file of another recording, whose lines are copied too.
+    pub fn copy(&self, file: &[u8]) -> Result<(), String> {
+        self.journal.add_image(file).map(drop).map_err(storage_failed)
+    }
+
+    /// Stores what is new in a screenshot, and gives the path to put in a record.
     pub fn store(&self, image: &[u8]) -> Result<String, String> {
-        self.journal.add_image(image).map_err(storage_failed)
+        let path = Packer::name(image);
+        if !self.journal.contains(&path) {
+            let file = self.packer.borrow_mut().pack(&path, image);
+            self.thinner.borrow_mut().spend(self.now(), file.len());
+            let stored = self.journal.add_file(&path, &file);
+            stored.inspect_err(|_| _ = self.packer.take()).map_err(storage_failed)?;
+        }
+        Ok(path)
     }
 
     pub fn push(&self, record: Record) -> Result<(), String> {
+        // A step needs the screen as it was before it, and no frame may follow the gap after it.
+        let is_urgent = matches!(record, Record::Action(_) | Record::Gap { .. });
+        self.release_frame(if is_urgent { f64::INFINITY } else { self.now() })?;
+        self.append(record)
+    }
+
+    /// It is left out if frames take too many bytes. A broken one is kept, to be marked as such.
+    pub fn push_frame(&self, image: Vec<u8>, frame: record::Frame) -> Result<(), String> {
+        self.release_frame(self.now())?;
+        let notes = self.thinner.borrow_mut().hold(frame.t, frame.look, (image, frame));
+        notes.into_iter().try_for_each(|note| self.append(note))?;
+        self.release_frame(self.now())
+    }
+
+    fn release_frame(&self, now: f64) -> Result<(), String> {
+        let Some((image, frame)) = self.thinner.borrow_mut().release(now) else { return Ok(()) };
+        if let Ok(pixels::Header { size, .. }) = pixels::Header::read(&image)
+            && size != self.resolution()
+        {
+            self.append(Record::Resize(Resize { t: frame.t, resolution: size }))?;
+        }
+        self.append(Record::Frame(record::Frame { image: self.store(&image)?, ..frame }))
+    }
+
+    fn append(&self, record: Record) -> Result<(), String> {
         let record = record.checked()?;
         self.journal.add_record(&record).map_err(storage_failed)?;
         workspace::change(|workspace| {
             workspace.library.get_mut(&self.key).ok_or("It was closed.")?.push(record)
         })
-    }
-
-    /// Stores a frame, noting a change of size. A broken one is kept, to be marked as such.
-    pub fn push_frame(&self, image: &[u8], frame: record::Frame) -> Result<String, String> {
-        if let Ok(pixels::Header { size, .. }) = pixels::Header::read(image)
-            && size != self.resolution()
-        {
-            self.push(Record::Resize(Resize { t: frame.t, resolution: size }))?;
-        }
-        let path = self.store(image)?;
-        self.push(Record::Frame(record::Frame { image: path.clone(), ..frame }))?;
-        Ok(path)
     }
 }
 

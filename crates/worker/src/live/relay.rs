@@ -62,7 +62,7 @@ async fn follow(address: &str, id: u64, is_running: bool) -> Result<(), String> 
                 break;
             }
             match message {
-                Message::Binary(image) => _ = recording.store(&image)?,
+                Message::Binary(file) => recording.copy(&file)?,
                 Message::Text(line) => {
                     let record = parse(&line)?;
                     recording.push(record.clone())?;
@@ -114,8 +114,10 @@ fn mirror(mut record: Record, test: &LiveRecording, desktop: &LiveRecording) -> 
     }
     adopt_options(test, desktop)?;
     for path in record.images_mut() {
-        let bytes = test.read(|session| session.images().bytes(session.images().id(path)?).ok());
-        bytes.flatten().map_or(Ok(String::new()), |bytes| desktop.store(&bytes))?;
+        let image = test.read(|session| session.images().whole(session.images().id(path)?).ok());
+        if let Some(image) = image.flatten() {
+            *path = desktop.store(&image)?;
+        }
     }
     desktop.push(record)
 }

@@ -103,9 +103,8 @@ impl<'a> Sandbox<'a> {
             let stored = match push {
                 Push::Frame(bytes) => {
                     PushedFrame::parse(&bytes).map_or(Ok(()), |PushedFrame { t, png }| {
-                        self.recording
-                            .push_frame(png, record::Frame { t: time(t), ..Default::default() })
-                            .map(drop)
+                        let frame = record::Frame { t: time(t), ..Default::default() };
+                        self.recording.push_frame(png.into(), frame)
                     })
                 }
                 Push::Event(Event::Network { t, out }) => self.recording.push(sample(time(t), out)),
@@ -138,7 +137,7 @@ impl<'a> Sandbox<'a> {
         loop {
             if !self.measuring_traffic.get() {
                 self.counters().await?;
-                let failure = self.look().await?.err();
+                let failure = self.glance().await?.err();
                 if let Some(why) = failure.as_ref().filter(|_| !is_failing) {
                     let warning =
                         Record::warning(self.time(None), format!("A screenshot failed: {why}"));
@@ -161,20 +160,24 @@ impl<'a> Sandbox<'a> {
         Ok(Some(Counters { rx, tx: Some(tx), pending, newest }))
     }
 
-    /// The inner error is a failed screenshot, which the recording survives.
+    /// Gives the time and the PNG. The inner error is a failed screenshot, which the recording survives.
+    async fn glance(&self) -> Result<Result<(f64, Vec<u8>), String>, Stop> {
+        let taken = self.link.screenshot().await.map(|(png, told)| (self.time(told), png));
+        if let (Ok((t, png)), None) = (&taken, self.offset) {
+            let frame = record::Frame { t: *t, look: true, ..Default::default() };
+            self.recording.push_frame(png.clone(), frame).map_err(Stop::Refused)?;
+        }
+        Ok(taken)
+    }
+
+    /// The same, for a screenshot that is stored however frames are thinned.
     pub async fn look(&self) -> Result<Result<Screenshot, String>, Stop> {
-        let (png, told) = match self.link.screenshot().await {
-            Ok(screenshot) => screenshot,
-            Err(why) => return Ok(Err(why)),
-        };
-        let t = self.time(told);
-        let path = match self.offset {
-            Some(_) => self.recording.store(&png),
-            None => self
-                .recording
-                .push_frame(&png, record::Frame { t, look: true, ..Default::default() }),
-        };
-        Ok(Ok(Screenshot { t, png, path: path.map_err(Stop::Refused)? }))
+        Ok(match self.glance().await? {
+            Ok((t, png)) => {
+                Ok(Screenshot { t, path: self.recording.store(&png).map_err(Stop::Refused)?, png })
+            }
+            Err(why) => Err(why),
+        })
     }
 }
 

@@ -46,7 +46,7 @@ pub async fn record(target: &Target) -> Result<Infallible, Stop> {
     let frames = async {
         loop {
             let frame = record::Frame { t: recording.now().round(), ..Default::default() };
-            recording.push_frame(&screen.encode_png(), frame).map_err(Stop::Refused)?;
+            recording.push_frame(screen.encode_png(), frame).map_err(Stop::Refused)?;
             screen = viewer.next_frame().await.map_err(stop)?;
         }
     };

@@ -15,19 +15,23 @@ use super::{progress::Progress, waits::Opened};
 use crate::report::results::{CheckedLookup, CheckedSession, KeyFrame, Origin, open_command};
 
 /// For each core.
-const BUDGET_BYTES: usize = 256 << 20;
+const BUDGET_BYTES: usize = 64 << 20;
 const OPEN_RECORDINGS: usize = 16;
 
 pub fn match_all(opened: &[Opened], sessions: &mut [CheckedSession]) {
     let timelines: Vec<_> = opened.iter().map(|opened| &opened.outline).collect();
     let progress = Progress::new("Matching lookups", sessions.len());
-    let work = |screens: &mut Reopener, (index, session): (usize, &mut CheckedSession)| {
-        let reports = Matcher::default().match_session(&timelines, index, screens);
-        let reports = reports.expect("files never ask for a pause").into_iter();
-        session.lookups = reports.map(|report| checked(opened, index, report)).collect();
-        progress.advance();
-    };
-    sessions.par_iter_mut().enumerate().for_each_init(|| Reopener::new(opened), work);
+    // Each core takes neighbours, as a run is matched against those just before it.
+    let share = sessions.len().div_ceil(rayon::current_num_threads()).max(1);
+    sessions.par_chunks_mut(share).enumerate().for_each(|(part, sessions)| {
+        let (mut matcher, mut screens) = (Matcher::default(), Reopener::new(opened));
+        for (index, session) in (part * share..).zip(sessions) {
+            let reports = matcher.match_session(&timelines, index, &mut screens);
+            let reports = reports.expect("files never ask for a pause").into_iter();
+            session.lookups = reports.map(|report| checked(opened, index, report)).collect();
+            progress.advance();
+        }
+    });
 }
 
 fn checked(opened: &[Opened], session: usize, report: LookupReport) -> CheckedLookup {

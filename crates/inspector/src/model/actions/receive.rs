@@ -109,7 +109,7 @@ impl Model {
                 JobResult::Tuning(tuning) => (recording.tuning, self.job) = (Some(*tuning), None),
                 JobResult::Code(code) => recording.code = Some(code),
                 JobResult::Comparison(comparison) => recording.comparison = Some(comparison),
-                JobResult::Ranking(keys, steps) => recording.ranking = Some((keys, steps)),
+                JobResult::Ranking(ranking) => recording.ranking = Some(ranking),
             },
         }
     }

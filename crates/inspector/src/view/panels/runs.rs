@@ -5,7 +5,7 @@ use stillframe_core::{
     text,
     text::count,
 };
-use stillframe_messages::{Comparison, Key, Listing};
+use stillframe_messages::{Comparison, Key, Listing, Ranking};
 use yew::{Html, classes, html};
 
 use crate::{
@@ -43,10 +43,19 @@ pub fn panel(model: &Model, recording: &ShownSession) -> Html {
             {select("Run to compare with", names.collect(), chosen, compare_with)}
             {model.comparison().map(|it| comparison(recording, it))}
         </>})}
-        {section(&format!("Worst steps of {}", count(model.suite.runs(), "run")), match &recording.ranking {
-            Some((keys, steps)) => html! {<>{for steps.iter().take(MOST_ROWS).map(|step| ranked(keys, step))}</>},
-            None => note("Judging every step of every run…"),
-        })}
+        {section(&format!("Worst steps of {}", count(model.suite.runs(), "run")), ranking(recording.ranking.as_ref()))}
+    </>}
+}
+
+fn ranking(ranking: Option<&Ranking>) -> Html {
+    let Some(Ranking { sessions, steps, is_finished }) = ranking else {
+        return note("Judging every step of every run…");
+    };
+    html! {<>
+        if !is_finished {
+            {note(&format!("So far, from {}…", count(sessions.len(), "run")))}
+        }
+        {for steps.iter().take(MOST_ROWS).map(|step| ranked(sessions, step))}
     </>}
 }
 

@@ -15,14 +15,17 @@ use stillframe_core::{
     text::code::{Crop, Snippet, export},
     tune::{LearnedTrial, Score, Search, Trials, Tuning},
 };
-use stillframe_messages::{Job, JobResult, Key};
+use stillframe_messages::{Job, JobResult, Key, Ranking};
 
 use super::{comparison, gathered::Gathered, question::Question};
 use crate::{
     analysis::{rows::Measured, stories::Stories},
+    browser::now,
     library::OpenSession,
     workspace::Workspace,
 };
+
+const INTERIM_MS: f64 = 500.0;
 
 #[derive(Default)]
 pub struct RunningJob {
@@ -37,6 +40,8 @@ pub struct RunningJob {
     verdicts: Gathered<StepVerdict>,
     frames: Vec<Measured>,
     has_fragility: bool,
+    /// When a result of what is done so far was last sent.
+    told_at: f64,
     pub done: f64,
 }
 
@@ -110,16 +115,29 @@ impl RunningJob {
                 Ok(compared.map(JobResult::Comparison))
             }
             (Job::Ranking, _) => {
-                self.verdicts.fill(workspace, &self.wanted, &mut self.done, |open, step| {
-                    let report = open.analyser.report(open.session.timeline(), step, settings)?;
-                    Ok(StepVerdict::of(&report, Viewpoint::Recorded))
-                })?;
-                let runs: Vec<Vec<_>> =
-                    self.verdicts.0.iter().map(|run| run.iter().collect()).collect();
-                Ok(Some(JobResult::Ranking(keys, rank(&runs))))
+                let filled =
+                    self.verdicts.fill(workspace, &self.wanted, &mut self.done, |open, step| {
+                        let report =
+                            open.analyser.report(open.session.timeline(), step, settings)?;
+                        Ok(StepVerdict::of(&report, Viewpoint::Recorded))
+                    });
+                if filled.is_err() && now() - self.told_at > INTERIM_MS {
+                    self.told_at = now();
+                    question.answer(self.ranking());
+                }
+                filled.map(|()| Some(self.ranking()))
             }
             (Job::Fragility, _) => Ok(None),
         }
+    }
+
+    fn ranking(&self) -> JobResult {
+        let runs = self.wanted.iter().zip(&self.verdicts.0);
+        let judged = runs.take_while(|((_, steps), verdicts)| verdicts.len() == steps.len());
+        let (sessions, runs): (Vec<_>, Vec<_>) =
+            judged.map(|((key, _), verdicts)| (key.clone(), Vec::from_iter(verdicts))).unzip();
+        let is_finished = sessions.len() == self.wanted.len();
+        JobResult::Ranking(Ranking { sessions, steps: rank(&runs), is_finished })
     }
 
     fn try_learning(
