@@ -3,6 +3,7 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../tests/support/stillframe.ts";
+import { writeLines } from "./field.ts";
 import { type Picture, corpusPicture, frameOf, tiled } from "./inputs.ts";
 
 const FRAME_MS = 100;
@@ -86,7 +87,7 @@ export function longSession(steps: number): string {
     }
   }
   lines.push({ type: "end", t: steps * FRAMES_A_STEP * FRAME_MS });
-  writeFileSync(join(draft, "session.jsonl"), lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  writeLines(draft, lines);
   renameSync(draft, folder);
   return folder;
 }

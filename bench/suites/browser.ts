@@ -1,13 +1,15 @@
 // The npm package in Chromium, and the inspector's time to open each kind of recording.
 
 import { equal } from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { chromium } from "@playwright/test";
+import { type Page, chromium } from "@playwright/test";
 import pixelmatch from "pixelmatch";
 import { chromiumOptions } from "../../tests/support/browsers.ts";
 import { root, startStillframe } from "../../tests/support/stillframe.ts";
+import { compact, fieldSession, film } from "../field.ts";
 import { ms, table } from "../harness.ts";
 import { otherPairs, pngOf } from "../inputs.ts";
 import { chromeTrace, corpusSessions, jpeg, playwrightTrace, png, screenshots } from "../traces.ts";
@@ -57,18 +59,17 @@ async function measure(
   small: number,
   unit: string,
   make: (path: string, size: number) => void,
-  awaited: string,
+  reach: (page: Page) => Promise<void>,
 ): Promise<void> {
   const times: number[] = [];
   for (const size of [small, small * 10]) {
     const folder = mkdtempSync(join(tmpdir(), "stillframe-bench-"));
     make(join(folder, "input"), size);
     const [program, page] = [await startStillframe([join(folder, "input")]), await browser.newPage()];
+    page.setDefaultTimeout(300_000);
     await page.goto(program.url, { waitUntil: "commit" });
-    const shown = page.waitForFunction(`document.querySelector("${awaited}") && performance.now()`, null, {
-      timeout: 120_000,
-    });
-    times.push(Number(await (await shown).jsonValue()));
+    await reach(page);
+    times.push(await page.evaluate<number>("performance.now()"));
     await page.close();
     await program.stop();
     rmSync(folder, { recursive: true });
@@ -80,15 +81,57 @@ async function measure(
   );
 }
 
-const FRAME = ".screen canvas";
-await measure("A Playwright trace", 1000, "frames", (path, size) => playwrightTrace(path, size, jpeg), FRAME);
+/** Looks in every display frame, where a locator would look less and less often. */
+async function until(page: Page, selector: string, text = ""): Promise<void> {
+  await page.waitForFunction(
+    `[...document.querySelectorAll("${selector}")].some((it) => it.textContent.includes("${text}"))`,
+  );
+}
+
+async function press(page: Page, button: string): Promise<void> {
+  await until(page, "button", button);
+  await page.getByRole("button", { name: button, exact: true }).first().dispatchEvent("click");
+}
+
+const frame = (page: Page): Promise<void> => until(page, ".screen canvas");
+
+async function firstRanks(page: Page): Promise<void> {
+  await press(page, "Suite");
+  await press(page, "Runs");
+  await until(page, ".choice");
+}
+
+async function allRanks(page: Page): Promise<void> {
+  await firstRanks(page);
+  await page.waitForFunction(`!document.querySelector("aside").textContent.includes("So far")`);
+}
+
+async function autoTune(page: Page): Promise<void> {
+  await press(page, "Tune");
+  await press(page, "Search for the best settings");
+  await until(page, ".choice", "Best");
+}
+
+const rounds = (path: string, times: number): void =>
+  cpSync(compact(fieldSession("jupyterlab", "usual", times)), path);
+
+function video(path: string, times: number): void {
+  const input = film(fieldSession("jupyterlab", "usual", times));
+  const encoding = "-v error -f image2pipe -i - -c:v libx264 -preset veryfast -pix_fmt yuv420p -f mp4";
+  execFileSync("ffmpeg", [...encoding.split(" "), path], { input });
+}
+
+await measure("A Playwright trace", 1000, "frames", (path, size) => playwrightTrace(path, size, jpeg), frame);
 await measure(
   "A Chrome trace, 0.7 MB a frame",
   40,
   "frames",
   (path, size) => chromeTrace(path, size, jpeg),
-  FRAME,
+  frame,
 );
-await measure("Screenshots", 500, "images", (path, size) => screenshots(path, size, png), FRAME);
-await measure("The ranking of corpus sessions", 50, "sessions", corpusSessions, ".choice");
+await measure("Screenshots", 500, "images", (path, size) => screenshots(path, size, png), frame);
+await measure("A video of JupyterLab", 1, "rounds", video, frame);
+await measure("Auto-tune of JupyterLab", 1, "rounds", rounds, autoTune);
+await measure("The first ranks of corpus sessions", 50, "sessions", corpusSessions, firstRanks);
+await measure("The whole ranking", 50, "sessions", corpusSessions, allRanks);
 await browser.close();

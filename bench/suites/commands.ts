@@ -6,8 +6,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { program } from "../../tests/support/stillframe.ts";
+import { compact, fieldSession } from "../field.ts";
 import { ms, table } from "../harness.ts";
 import { longSession } from "../long-session.ts";
+import { equalAsserts, runsOfFinds } from "../lookups.ts";
 import { chromeTrace, corpusSessions, jpeg, playwrightTrace, png, screenshots } from "../traces.ts";
 
 /** A command runs three times, unless that would take longer than this. */
@@ -61,11 +63,16 @@ function convert(make: (path: string, frames: number, image: Buffer) => void, im
   };
 }
 
-function suite(...options: string[]): Work {
-  return (sessions) => {
-    corpusSessions(input, sessions);
+function check(make: (path: string, size: number) => void, ...options: string[]): Work {
+  return (size) => {
+    make(input, size);
     return ["check", input, ...options];
   };
+}
+
+/** A real program's run, played so many times. */
+function real(command: string, ...options: string[]): Work {
+  return (times) => [command, compact(fieldSession("jupyterlab", "usual", times)), ...options];
 }
 
 const frames = (answer: Answer): unknown => answer.frames;
@@ -76,6 +83,20 @@ measure("`convert` a Chrome trace, 0.7 MB a frame", 40, "frames", convert(chrome
 measure("`convert` screenshots", 500, "images", convert(screenshots, png), frames);
 measure("`replay` at 1920x1080", 10, "steps", (steps) => ["replay", longSession(steps)], waits);
 measure("`tune` at 1920x1080", 10, "steps", (steps) => ["tune", longSession(steps)]);
-measure("`check` corpus sessions", 50, "sessions", suite(), sessions);
-measure("`check --html`", 50, "sessions", suite("--html", join(folder, "report.html"), "--force"), sessions);
+const html = ["--html", join(folder, "report.html"), "--force"];
+measure("`check` corpus sessions", 50, "sessions", check(corpusSessions), sessions);
+measure("`check --html`", 50, "sessions", check(corpusSessions, ...html), sessions);
+measure("`check` two runs of equal asserts", 2000, "asserts", check(equalAsserts));
+measure("`check` runs of 25 finds on five screens", 20, "runs", check(runsOfFinds), sessions);
+const packed = (times: number): string[] => [
+  "convert",
+  fieldSession("jupyterlab", "usual", times),
+  join(folder, "output.zip"),
+  "--force",
+];
+measure("`convert` JupyterLab to tiles", 1, "rounds", packed);
+measure("`replay` JupyterLab", 1, "rounds", real("replay"));
+measure("`tune` JupyterLab", 1, "rounds", real("tune"));
+measure("`learn` JupyterLab", 1, "rounds", real("learn", "--output", input));
+measure("`check --html` JupyterLab", 1, "rounds", real("check", ...html));
 rmSync(folder, { recursive: true });
