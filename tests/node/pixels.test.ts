@@ -14,7 +14,11 @@ const frame = (...path) => Frame.decode(readFileSync(join(...path)));
 const quarter = (image) => image.shrink(Math.floor(image.width / 4), Math.floor(image.height / 4));
 const sha256 = (image) => createHash("sha256").update(image.rgba()).digest("hex");
 const grey = (level, width = 8, height = 6) =>
-  Frame.fromRgba(new Uint8ClampedArray(width * height * 4).map((_, i) => (i % 4 === 3 ? 255 : level)), width, height);
+  Frame.fromRgba(
+    new Uint8ClampedArray(width * height * 4).map((_, i) => (i % 4 === 3 ? 255 : level)),
+    width,
+    height,
+  );
 
 test("counts and resized bytes are those of pixelmatch and Jimp", () => {
   const { pairs, resize } = json(corpus, "pixels.json");
@@ -31,11 +35,14 @@ test("counts and resized bytes are those of pixelmatch and Jimp", () => {
 test("the cases of pixelmatch give its counts and pictures", ({ skip }) => {
   skip(!process.env.STILLFRAME_PUBLIC, "STILLFRAME_PUBLIC is not set");
   const folder = join(process.env.STILLFRAME_PUBLIC, "pixelmatch");
-  const pictures = "1diff 1diffdefaultthreshold 1diffmask 1emptydiffmask 2diff 3diff 4diff 5diff 6diff 6empty 7diff 8diff";
+  const pictures =
+    "1diff 1diffdefaultthreshold 1diffmask 1emptydiffmask 2diff 3diff 4diff 5diff 6diff 6empty 7diff 8diff";
   for (const [index, { a, b, options, pixels }] of json(folder, "expected.json").entries()) {
     const picture = `${pictures.split(" ")[index]}.png`;
     expect(diff(frame(folder, a), frame(folder, b), options).pixels, picture).toBe(pixels);
-    expect(sha256(diffImage(frame(folder, a), frame(folder, b), options)), picture).toBe(sha256(frame(folder, picture)));
+    expect(sha256(diffImage(frame(folder, a), frame(folder, b), options)), picture).toBe(
+      sha256(frame(folder, picture)),
+    );
   }
 });
 

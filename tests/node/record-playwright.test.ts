@@ -3,12 +3,11 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
-import { Frame } from "stillframe";
 import { record } from "stillframe/playwright";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { chromiumOptions } from "../support/browsers.ts";
 import { installProject, runTool } from "../support/project.ts";
-import { sessionLines, sessionText, stillframeJson } from "../support/sessions.ts";
+import { lastFrame, sessionLines, sessionText, stillframeJson } from "../support/sessions.ts";
 import { startShop } from "../support/shop.ts";
 import { root, startWithoutChromium } from "../support/stillframe.ts";
 
@@ -223,7 +222,7 @@ test("records the size of a window that has no viewport", async () => {
   await expect.poll(() => sessionLines(path, "frame").length).toBeGreaterThan(0);
   const size = await page.evaluate("[innerWidth, innerHeight]");
   await page.close();
-  const { width, height } = Frame.decode(readFileSync(join(path, sessionLines(path, "frame").at(-1).image)));
+  const { width, height } = lastFrame(path);
   expect([sessionLines(path)[0].resolution, [width, height]]).toEqual([size, size]);
   expect(sessionLines(path, "resize")).toEqual([]);
 });

@@ -82,6 +82,29 @@ test.each([
   expect((await request(path)).status).toBe(404);
 });
 
+async function starts(source, wanted, token = stillframe.token) {
+  const sent = {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(wanted),
+  };
+  const response = await fetch(`${stillframe.origin}/api/files/${source}?token=${token}`, sent);
+  return response.ok ? response.text() : response.status;
+}
+
+test("serves the starts of many files at once, and only of those that it lists", async () => {
+  expect(
+    await starts(1, [
+      ["lone.zip", 3],
+      ["lone.zip", 10],
+    ]),
+  ).toBe("0120123456789");
+  expect(await starts(1, [["lone.zip", 3]], "guess")).toBe(401);
+  for (const length of [11, 4e9]) expect(await starts(1, [["lone.zip", length]])).toBe(404);
+  for (const path of ["../outside.png", "credentials.json", "run é/frames/link.png"])
+    expect(await starts(0, [[path, 1]])).toBe(404);
+});
+
 test("does not follow a link that replaces a listed file", async () => {
   const path = `run é/frames/${readdirSync(join(session, "frames"))[0]}`;
   rmSync(join(folder, "project", path));

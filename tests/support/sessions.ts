@@ -1,8 +1,9 @@
 // Reading what a recorder wrote, by hand and through the real program.
 
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { Frame } from "stillframe";
 import { program } from "./stillframe.ts";
 
 export type Line = { type: string } & Record<string, unknown>;
@@ -27,4 +28,11 @@ export function stillframeJson(...args: string[]): unknown {
   });
   if (status !== 0 && status !== 1) throw new Error(stderr);
   return JSON.parse(stdout);
+}
+
+export function lastFrame(session: string): Frame {
+  execFileSync(program, ["frame", session, `${session}.png`]);
+  const frame = Frame.decode(readFileSync(`${session}.png`));
+  rmSync(`${session}.png`);
+  return frame;
 }

@@ -53,3 +53,24 @@ fn names_what_is_wrong() {
     assert_eq!(open(&H264[..100]).err(), Some(Error::Damaged("its index is missing".into())));
     assert!(matches!(open(&VP8[..60]), Err(Error::Damaged(_))));
 }
+
+#[test]
+fn no_damage_to_an_index_is_a_panic() {
+    for whole in [H264, FRAGMENTED] {
+        let mut refused = 0;
+        for (at, byte) in (0..whole.len()).flat_map(|at| [(at, 0), (at, 0xff)]) {
+            let mut bytes = whole.to_vec();
+            bytes[at] = byte;
+            match demux::open(Box::new(Cursor::new(bytes))) {
+                Ok(mut video) => while let Ok(Some(_)) = video.next_chunk() {},
+                Err(_) => refused += 1,
+            }
+        }
+        assert!(refused > 100, "{refused}");
+    }
+    let mut bytes = H264.to_vec();
+    let table = bytes.windows(4).position(|name| name == b"stco").unwrap();
+    bytes[table + 8..table + 12].fill(0);
+    let fault = demux::open(Box::new(Cursor::new(bytes))).err();
+    assert_eq!(fault, Some(Error::Damaged("its index is malformed".into())));
+}

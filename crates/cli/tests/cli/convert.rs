@@ -19,6 +19,41 @@ fn a_session_replays_the_same_as_a_zip_and_as_a_folder() {
 }
 
 #[test]
+fn a_frame_comes_out_of_tiles_as_the_png_that_went_in() {
+    let (top, original) = (tempdir().unwrap(), corpus().join("waits/staged-load"));
+    let lines = |folder: &Path| fs::read_to_string(folder.join("session.jsonl")).unwrap();
+    let frames = |folder: &Path| -> Vec<(String, String)> {
+        let records = lines(folder);
+        let records = records.lines().map(|line| line.parse::<serde_json::Value>().unwrap());
+        let frame = |it: serde_json::Value| {
+            Some((it["t"].to_string(), folder.join(it["image"].as_str()?).display().to_string()))
+        };
+        records.filter_map(frame).collect()
+    };
+    run(top.path(), &["convert", original.to_str().unwrap(), "tiles"]);
+    run(top.path(), &["convert", "tiles", "whole", "--png"]);
+    let tiles = frames(&top.path().join("tiles"));
+    let whole = frames(&top.path().join("whole"));
+    assert_eq!(whole.len(), 4);
+    for ((t, expected), (_, png)) in frames(&original).iter().zip(&whole) {
+        assert_eq!(run(top.path(), &["frame", "tiles", "a.png", "--at", t, "--force"]).code, 0);
+        for image in ["a.png", png] {
+            assert_eq!(
+                run(top.path(), &["diff", image, expected, "--threshold", "0", "--include-aa"])
+                    .code,
+                0
+            );
+        }
+    }
+    assert!(run(top.path(), &["diff", &tiles[0].1, "a.png"]).stderr.contains("stillframe frame"));
+    assert!(
+        run(top.path(), &["frame", "tiles", "b.png", "--at", "1e9"])
+            .stderr
+            .contains("must be from 0 to")
+    );
+}
+
+#[test]
 fn nothing_is_replaced_unasked_or_left_half_written() {
     let (top, images) = (tempdir().unwrap(), corpus().join("waits/staged-load/frames"));
     let convert =

@@ -34,10 +34,12 @@ const DISABLED: u32 = 4;
 #[derive(Default)]
 struct Corpus {
     checkpoints: Cell<usize>,
+    loads: usize,
 }
 
 impl Screens for Corpus {
     fn load(&mut self, _: usize, id: ImageId) -> Result<Rc<Image>, String> {
+        self.loads += 1;
         let name = SCREENS.get(id.0 as usize).ok_or("the image is missing")?;
         Ok(Rc::new(image(&corpus().join(format!("cache/{name}.png")))))
     }
@@ -73,7 +75,7 @@ fn run(lookups: Vec<Lookup>) -> Timeline {
 
 fn match_one_of(timelines: &[&Timeline], current: usize) -> Vec<LookupReport> {
     let (mut matcher, mut screens) = (Matcher::default(), Corpus::default());
-    (0..20).find_map(|_| matcher.match_session(timelines, current, &mut screens).ok()).unwrap()
+    (0..100).find_map(|_| matcher.match_session(timelines, current, &mut screens).ok()).unwrap()
 }
 
 fn match_last(timelines: &[&Timeline]) -> Vec<LookupReport> {
@@ -240,4 +242,21 @@ fn a_chosen_threshold_goes_to_each_call_that_would_override_the_client() {
     assert_eq!(calls, [("delete", wanted)]);
     assert_eq!(Chosen { screen: Some(0.01), element: None }.advice(&reports[1..]).client, None);
     assert_eq!(Chosen { screen: None, element: Some(0.9) }.advice(&reports).calls, []);
+}
+
+#[test]
+fn a_repeated_lookup_is_not_measured_again_and_finds_its_own_turn() {
+    let screens = (0..3000).map(|turn| if turn == 2000 { BANNER } else { ORIGINAL });
+    let timeline = run(screens.map(|screen| find("Save", screen)).collect());
+    let (mut matcher, mut screens) = (Matcher::default(), Corpus::default());
+    let mut loads_for = |current| {
+        let reports = (0..100)
+            .find_map(|_| matcher.match_session(&[&timeline; 3], current, &mut screens).ok());
+        let turns =
+            reports.unwrap().into_iter().map(|report| report.entry.unwrap().lookup.unwrap());
+        assert!(turns.eq(0..3000));
+        std::mem::take(&mut screens.loads)
+    };
+    assert!(loads_for(1) < 20);
+    assert_eq!(loads_for(2), 2, "each of its screens is read once, to know it again");
 }

@@ -1,6 +1,7 @@
 use std::cmp::Ordering;
 
-/// As people count: `shot2` comes before `shot10`, and case is passed over.
+/// As people count: `shot2` comes before `shot10`, and case is passed over. A folder comes
+/// before those whose names go on, so a test's first attempt is before its `-retry1`.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     fn number(text: &[u8]) -> (&[u8], &[u8]) {
         let (digits, rest) = text.split_at(text.iter().take_while(|c| c.is_ascii_digit()).count());
@@ -14,7 +15,8 @@ pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
             (x.len(), x).cmp(&(y.len(), y))
         } else {
             (left, right) = (&left[1..], &right[1..]);
-            x.to_ascii_lowercase().cmp(&y.to_ascii_lowercase())
+            let rank = |letter: &u8| (*letter != b'/', letter.to_ascii_lowercase());
+            rank(x).cmp(&rank(y))
         };
         if order.is_ne() {
             return order;

@@ -13,4 +13,5 @@ mod redaction;
 mod safety;
 mod screenshots;
 mod support;
+mod tiles;
 mod zips;

@@ -38,7 +38,7 @@ impl Video {
 
     pub fn codec_name(&self) -> &str {
         match self.codec.split('.').next().unwrap_or_default() {
-            "avc1" => "H.264",
+            "avc1" | "avc3" => "H.264",
             "hev1" | "hvc1" => "H.265",
             "vp8" => "VP8",
             "vp09" => "VP9",
