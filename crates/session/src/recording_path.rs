@@ -39,6 +39,15 @@ impl RecordingPath {
         Self { zips: Vec::new(), path: path.into(), shape }
     }
 
+    /// The file that is read first to open it, where that is only one.
+    pub fn first_file(&self) -> String {
+        match (self.zips.first(), &self.shape) {
+            (Some(zip), _) => zip.clone(),
+            (None, Shape::Session) => join(&self.path, SESSION_FILE),
+            _ => self.path.clone(),
+        }
+    }
+
     /// Its path, through any zips.
     pub fn full_path(&self) -> String {
         join(&self.zips.join("/"), &self.path)

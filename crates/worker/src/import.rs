@@ -42,6 +42,7 @@ pub async fn open_all(files: Vec<InputFile>) {
         if !report_progress(index as f64 / found.len() as f64) {
             break;
         }
+        files.read_ahead(&mut found[index..].iter().map(RecordingPath::first_file), u64::MAX);
         let result = match recording.shape {
             Shape::Video => video::import(&files, recording, report_progress).await,
             _ => open_one(&files, recording),

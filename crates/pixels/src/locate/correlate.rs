@@ -1,21 +1,17 @@
 //! Correlates a crop with every place on a screen, by overlapping tiles and the FFT.
-//!
-//! Both are real, so two tiles share one transform, as its real and its imaginary part.
 
 use fearless_simd::{dispatch, prelude::*};
 
 use super::{
     colors::Axis,
     fft::{Complex, Fft, transpose},
+    plan::{BATCH, Plan},
 };
 use crate::{
     Image,
     geometry::{Rect, Size},
     lanes::{self, RUN, channels, load, padded_run},
 };
-
-/// A larger crop is taken in pieces, which bounds the memory that a tile takes.
-const LARGEST_PIECE: u32 = 1024;
 
 /// An image, seen as its distance from one colour.
 #[derive(Clone, Copy)]
@@ -27,9 +23,12 @@ pub struct Centred<'a> {
 /// For each of the `places`, row by row, the sum over `axes` of crop times screen.
 pub fn correlate(screen: Centred, crop: Centred, axes: &[Axis], places: Size) -> Vec<f32> {
     let mut sums = vec![0.0; places.area() as usize];
-    for piece in grid(crop.image.size(), Size::new(LARGEST_PIECE, LARGEST_PIECE)) {
-        let tile = cheapest_tile(piece.size(), places, axes.len() as u64);
-        let job = Job { screen, crop, axes, places, piece, tile };
+    let plan = Plan::cheapest(crop.image.size(), places, axes.len());
+    let pieces = grid(crop.image.size(), plan.piece).into_iter();
+    let terms: Vec<_> =
+        pieces.flat_map(|area| axes.iter().map(move |&axis| Part { area, axis })).collect();
+    for terms in terms.chunks(BATCH * plan.terms) {
+        let job = Job { screen, crop, terms, places, plan };
         dispatch!(lanes::level(), simd => job.add_to(simd, &mut sums));
     }
     sums
@@ -43,35 +42,39 @@ fn grid(size: Size, cell: Size) -> Vec<Rect> {
         .collect()
 }
 
-/// How many places one tile gives.
-fn tile_yield(tile: Size, piece: Size) -> Size {
-    Size::new(tile.width - piece.width + 1, tile.height - piece.height + 1)
+/// Some of an image, along one colour axis.
+#[derive(Clone, Copy, Default)]
+struct Part {
+    area: Rect,
+    axis: Axis,
 }
 
-fn cheapest_tile(piece: Size, places: Size, axes: u64) -> Size {
-    let sides = |least: u32| (5..=11).map(|power| 1 << power).filter(move |&side| side >= least);
-    let cost = |&tile: &Size| {
-        let step = tile_yield(tile, piece);
-        let tiles = places.width.div_ceil(step.width) * places.height.div_ceil(step.height);
-        let transforms = u64::from(tiles.div_ceil(2)) * (axes + 1) + axes;
-        // Beyond the arithmetic, a tile costs more once it no longer fits the cache.
-        let spill = tile.area().ilog2().saturating_sub(16);
-        transforms * tile.area() * u64::from(tile.area().ilog2() + 6 + 2 * spill)
-    };
-    sides(piece.width)
-        .flat_map(|width| sides(piece.height).map(move |height| Size::new(width, height)))
-        .min_by_key(cost)
-        .expect("a piece fits the largest tile")
+impl Part {
+    /// The part of the screen that a piece of the crop covers at any of these places.
+    fn under(self, places: Rect) -> Self {
+        let Rect { x, y, width, height } = self.area;
+        let area = Rect::new(
+            places.x + x,
+            places.y + y,
+            places.width + width - 1,
+            places.height + height - 1,
+        );
+        Self { area, ..self }
+    }
 }
 
-/// One piece of the crop against the whole screen.
+/// The real and the imaginary part of a transform. Where there is no second, it is empty.
+fn two(mut parts: impl Iterator<Item = Part>) -> [Part; 2] {
+    [(); 2].map(|()| parts.next().unwrap_or_default())
+}
+
+/// Some terms of the crop against the whole screen.
 struct Job<'a> {
     screen: Centred<'a>,
     crop: Centred<'a>,
-    axes: &'a [Axis],
+    terms: &'a [Part],
     places: Size,
-    piece: Rect,
-    tile: Size,
+    plan: Plan,
 }
 
 impl Job<'_> {
@@ -80,42 +83,35 @@ impl Job<'_> {
     #[inline(always)]
     fn add_to<S: Simd>(&self, simd: S, sums: &mut [f32]) {
         let lanes = S::f32s::LEN;
-        let (width, height) = (self.tile.width as usize, self.tile.height as usize);
+        let (width, height) = (self.plan.tile.width as usize, self.plan.tile.height as usize);
+        let terms = || self.terms.chunks(self.plan.terms);
         let (across, down) = (Fft::new(width), Fft::new(height));
         let zero = Complex::splat(simd, [0.0; 2]);
         // The spare element keeps the strips from all falling into the same cache sets.
         let stride = height + 1;
         let plane = stride * width / lanes;
-        let mut planes = vec![zero; plane * self.axes.len()];
-        let mut spectra = vec![zero; width * height / lanes * self.axes.len()];
+        let mut planes = vec![zero; plane * terms().len()];
+        let mut spectra = vec![zero; width * height / lanes * terms().len()];
         let (mut band, mut product) = (vec![zero; width], vec![zero; width]);
 
-        let scale = 1.0 / self.tile.area() as f32;
-        for (axis, spectrum) in
-            self.axes.iter().zip(spectra.chunks_exact_mut(width * height / lanes))
-        {
-            let parts = [self.piece, Rect::default()];
+        let scale = 1.0 / self.plan.tile.area() as f32;
+        for (terms, spectrum) in terms().zip(spectra.chunks_exact_mut(width * height / lanes)) {
+            let scaled =
+                |term: &Part| Part { axis: term.axis.map(|weight| weight * scale), ..*term };
             let strips = &mut planes[..plane];
-            fill_strips(
-                simd,
-                self.crop,
-                axis.map(|weight| weight * scale),
-                parts,
-                &down,
-                strips,
-                stride,
-            );
+            fill_strips(simd, self.crop, two(terms.iter().map(scaled)), &down, strips, stride);
             for (index, band) in spectrum.chunks_exact_mut(width).enumerate() {
                 gather_band(simd, strips, stride, index, band);
                 across.forward(simd, band);
             }
         }
 
-        for pair in grid(self.places, tile_yield(self.tile, self.piece.size())).chunks(2) {
-            let parts =
-                [0, 1].map(|index| pair.get(index).map_or_else(Rect::default, |&p| self.under(p)));
-            for (&axis, strips) in self.axes.iter().zip(planes.chunks_exact_mut(plane)) {
-                fill_strips(simd, self.screen, axis, parts, &down, strips, stride);
+        // Of two terms, the real part of the result is the sum.
+        for pair in grid(self.places, self.plan.step()).chunks(self.plan.tiles()) {
+            for (terms, strips) in terms().zip(planes.chunks_exact_mut(plane)) {
+                let parts =
+                    terms.iter().flat_map(|term| pair.iter().map(|&places| term.under(places)));
+                fill_strips(simd, self.screen, two(parts), &down, strips, stride);
             }
             for index in 0..height / lanes {
                 product.fill(zero);
@@ -144,12 +140,6 @@ impl Job<'_> {
                 }
             }
         }
-    }
-
-    /// The part of the screen that the piece covers at any of these places.
-    fn under(&self, places: Rect) -> Rect {
-        let Rect { x, y, width, height } = self.piece;
-        Rect::new(places.x + x, places.y + y, places.width + width - 1, places.height + height - 1)
     }
 
     #[inline(always)]
@@ -181,14 +171,13 @@ impl Job<'_> {
     }
 }
 
-/// Reads two parts of an image along one colour axis, with zeroes beyond them, and transforms
+/// Reads two parts of an image, with zeroes beyond them, and transforms
 /// each strip.
 #[inline(always)]
 fn fill_strips<S: Simd>(
     simd: S,
     source: Centred,
-    axis: Axis,
-    parts: [Rect; 2],
+    parts: [Part; 2],
     down: &Fft,
     strips: &mut [Complex<S>],
     stride: usize,
@@ -199,23 +188,9 @@ fn fill_strips<S: Simd>(
             for (index, strip) in strips.chunks_exact_mut(stride).enumerate() {
                 let (x, strip) = (index * S::f32s::LEN, &mut strip[..stride - 1]);
                 strip.fill(Complex::splat(simd, [0.0; 2]));
-                if parts.iter().any(|part| x < part.width as usize) {
-                    project(
-                        simd,
-                        source,
-                        axis,
-                        parts[0],
-                        x,
-                        strip.iter_mut().map(|value| &mut value.re),
-                    );
-                    project(
-                        simd,
-                        source,
-                        axis,
-                        parts[1],
-                        x,
-                        strip.iter_mut().map(|value| &mut value.im),
-                    );
+                if parts.iter().any(|part| x < part.area.width as usize) {
+                    project(simd, source, parts[0], x, strip.iter_mut().map(|value| &mut value.re));
+                    project(simd, source, parts[1], x, strip.iter_mut().map(|value| &mut value.im));
                     down.forward(simd, strip);
                 }
             }
@@ -227,8 +202,7 @@ fn fill_strips<S: Simd>(
 fn project<'a, S: Simd>(
     simd: S,
     Centred { image, centre }: Centred,
-    axis: Axis,
-    part: Rect,
+    Part { area: part, axis }: Part,
     x: usize,
     strip: impl Iterator<Item = &'a mut S::f32s>,
 ) {

@@ -71,23 +71,28 @@ impl<S: Simd> Mul for Complex<S> {
     }
 }
 
-/// A radix-4 transform whose length is a power of two.
+/// A radix-4 transform whose length is a power of two, or three times one.
 pub struct Fft {
+    /// The two twiddle factors of each butterfly of a first stage of radix 3, if there is one.
+    thirds: Vec<[[f32; 2]; 2]>,
     /// For each stage, longest first, the three twiddle factors of each butterfly in a block.
     stages: Vec<Vec<[[f32; 2]; 3]>>,
 }
 
+fn twiddles<const N: usize>(span: usize) -> Vec<[[f32; 2]; N]> {
+    let root = |power: usize| {
+        let (sin, cos) = (-TAU * power as f64 / span as f64).sin_cos();
+        [cos as f32, sin as f32]
+    };
+    (0..span / (N + 1)).map(|index| std::array::from_fn(|turn| root((turn + 1) * index))).collect()
+}
+
 impl Fft {
     pub fn new(length: usize) -> Self {
-        let stage = |span: usize| {
-            let root = |power: usize| {
-                let (sin, cos) = (-TAU * power as f64 / span as f64).sin_cos();
-                [cos as f32, sin as f32]
-            };
-            (0..span / 4).map(|index| [root(index), root(2 * index), root(3 * index)]).collect()
-        };
-        let spans = std::iter::successors(Some(length), |span| Some(span / 4));
-        Self { stages: spans.take_while(|&span| span > 4).map(stage).collect() }
+        let thirds = if length.is_power_of_two() { Vec::new() } else { twiddles(length) };
+        let spans =
+            std::iter::successors(Some(1 << length.trailing_zeros()), |span| Some(span / 4));
+        Self { thirds, stages: spans.take_while(|&span| span > 4).map(twiddles).collect() }
     }
 
     #[inline(always)]
@@ -95,6 +100,12 @@ impl Fft {
         simd.vectorize(
             #[inline(always)]
             || {
+                for ([a, b, c], turns) in thirds(data).zip(&self.thirds) {
+                    let [sum, first, second] = butterfly_of_three([*a, *b, *c]);
+                    *a = sum;
+                    *b = first * Complex::splat(simd, turns[0]);
+                    *c = second * Complex::splat(simd, turns[1]);
+                }
                 for twiddles in &self.stages {
                     for block in data.chunks_exact_mut(twiddles.len() * 4) {
                         for ([a, b, c, d], turns) in quarters(block).zip(twiddles) {
@@ -130,6 +141,13 @@ impl Fft {
                         }
                     }
                 }
+                for ([a, b, c], turns) in thirds(data).zip(&self.thirds) {
+                    [*a, *c, *b] = butterfly_of_three([
+                        *a,
+                        b.times_conjugate(Complex::splat(simd, turns[0])),
+                        c.times_conjugate(Complex::splat(simd, turns[1])),
+                    ]);
+                }
             },
         );
     }
@@ -143,6 +161,23 @@ fn quarters<T>(block: &mut [T]) -> impl Iterator<Item = [&mut T; 4]> {
     a.iter_mut().zip(b).zip(c).zip(d).map(|(((a, b), c), d)| [a, b, c, d])
 }
 
+#[inline(always)]
+fn thirds<T>(block: &mut [T]) -> impl Iterator<Item = [&mut T; 3]> {
+    let third = block.len() / 3;
+    let (a, rest) = block.split_at_mut(third);
+    let (b, c) = rest.split_at_mut(third);
+    a.iter_mut().zip(b).zip(c).map(|((a, b), c)| [a, b, c])
+}
+
+/// Its inverse has the second and the third output swapped.
+#[inline(always)]
+fn butterfly_of_three<S: Simd>([a, b, c]: [Complex<S>; 3]) -> [Complex<S>; 3] {
+    let times =
+        |value: Complex<S>, factor: f32| Complex { re: value.re * factor, im: value.im * factor };
+    let (first, second) = (a - times(b + c, 0.5)).with_quarter_turns(times(b - c, 0.75_f32.sqrt()));
+    [a + b + c, first, second]
+}
+
 /// The transform of four values. Its inverse has the second and the fourth output swapped.
 #[inline(always)]
 fn butterfly<S: Simd>([a, b, c, d]: [Complex<S>; 4]) -> [Complex<S>; 4] {
@@ -154,7 +189,7 @@ fn butterfly<S: Simd>([a, b, c, d]: [Complex<S>; 4]) -> [Complex<S>; 4] {
 /// Blocks of four or of two, whichever the length leaves. They need no twiddle factors.
 #[inline(always)]
 fn shortest_stage<S: Simd>(data: &mut [Complex<S>], inverse: bool) {
-    if data.len().ilog2().is_multiple_of(2) {
+    if data.len().trailing_zeros().is_multiple_of(2) {
         for block in data.as_chunks_mut().0 {
             let [a, b, c, d] = butterfly(*block);
             *block = if inverse { [a, d, c, b] } else { [a, b, c, d] };

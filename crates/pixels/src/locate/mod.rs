@@ -8,6 +8,7 @@ mod colors;
 mod copies;
 mod correlate;
 mod fft;
+mod plan;
 mod score;
 
 use fearless_simd::{dispatch, f32x8, prelude::*};
@@ -254,7 +255,7 @@ mod tests {
     #[test]
     fn no_score_passes_its_ceiling() {
         let mut random = fastrand::Rng::with_seed(4);
-        for _ in 0..20 {
+        for round in 0..26 {
             let size = Size::new(random.u32(160..500), random.u32(160..300));
             let block = random.u32(3..190);
             let pixel = |index: u32| {
@@ -265,12 +266,18 @@ mod tests {
             };
             let screen =
                 Image::from_rgba(size, (0..size.area() as u32).flat_map(pixel).collect()).unwrap();
-            let crop =
-                screen.crop(Rect::new(2, 2, random.u32(2..150), random.u32(2..150))).unwrap();
+            // The last ones all but fill the screen, and are taken in pieces.
+            let mut side =
+                |of| if round < 20 { random.u32(2..150) } else { of - random.u32(9..40) };
+            let crop = screen.crop(Rect::new(2, 2, side(size.width), side(size.height))).unwrap();
             let map = ScoreMap::new(&screen, &crop).unwrap();
             for (index, &ceiling) in map.ceilings.iter().enumerate() {
                 let exact = map.exact(index);
                 assert!(exact.score <= f64::from(ceiling), "{exact:?} passes {ceiling}");
+                assert!(
+                    round < 20 || f64::from(ceiling) < exact.score + 0.06,
+                    "{exact:?} {ceiling}"
+                );
             }
         }
     }

@@ -33,6 +33,14 @@ impl OpenFile {
         self.file.size as u64
     }
 
+    /// `None` for one that was dropped.
+    fn source(&self) -> Option<&str> {
+        match &self.file.place {
+            Place::Blob(_) => None,
+            Place::Served { source, .. } => Some(source),
+        }
+    }
+
     fn kept(&self, start: u64, length: u64) -> Option<Rc<[u8]>> {
         let piece = self.pieces.borrow_mut().get(&(self.number, start)).cloned();
         piece.filter(|piece| piece.len() as u64 >= length)
@@ -152,13 +160,11 @@ impl Files for InputFiles {
         let is_due = |&(file, length): &(&OpenFile, u64)| {
             length <= PIECE_BYTES && file.kept(0, length).is_none()
         };
-        if !files.peek().is_some_and(is_due) {
-            return;
-        }
+        let Some((first, _)) = files.peek().copied().filter(is_due) else { return };
         let mut total = 0;
-        let due = files.filter(is_due).take_while(|(_, length)| {
+        let due = files.filter(is_due).take_while(|(file, length)| {
             total += length;
-            total <= AHEAD_BYTES
+            total <= AHEAD_BYTES && file.source() == first.source()
         });
         let due: Vec<_> = due.collect();
         let mut all = vec![0; due.iter().map(|(_, length)| *length as usize).sum()];
