@@ -48,5 +48,8 @@ for (const [a, b] of ["gitea", "gimp", "code-server"].flatMap((program) => [...f
   if (a.data.filter((level, at) => level !== b.data[at]).length < a.data.length / 100)
     real.push(await time(a, b));
 }
+const [[still] = []] = fieldPairs("gitea", 25);
+if (still)
+  row("A real program, unchanged", ...compared(await time(still, { ...still, data: still.data.slice() })));
 row(`Real programs, small (${real.length} pairs)`, ...compared(meanTimes(real)));
 for (const [name, a, b] of otherPairs()) row(name, ...compared(await time(a, b)));

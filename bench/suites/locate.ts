@@ -2,6 +2,7 @@ import { ok } from "node:assert/strict";
 import { createRequire } from "node:module";
 import type * as OpenCv from "@techstark/opencv-js";
 import { type Frame, type Rect, locate } from "stillframe";
+import { fieldPairs } from "../field.ts";
 import { compared, meanTimes, race, table } from "../harness.ts";
 import {
   type Picture,
@@ -67,4 +68,19 @@ const stripes = (light: number): Picture =>
 row("4K, changed", ...compared(await time(saved, button, tiled(deleted, 3840, 2160))));
 row("Photo-like, panned", ...compared(await time(photo(0), patch, photo(12))));
 row("Noise, gone", ...compared(await time(noise(1), patch, noise(2))));
+const panel = { x: 60, y: 60, width: 300, height: 200 };
+const window = { x: 60, y: 60, width: 1200, height: 700 };
+const slopes = (shift: number): Picture =>
+  drawn(1366, 768, (x, y, channel) => [x / 6 + shift, y / 3.1 + shift * 0.3, 100 + shift][channel] ?? 0);
+const pages = [...fieldPairs("gitea", 40)];
+const [[early] = [], [late] = []] = [pages[1], pages.at(-1)];
+if (early && late) {
+  row(
+    "A real program, gone, 120x40",
+    ...compared(await time(early, { ...panel, width: 120, height: 40 }, late)),
+  );
+  row("A real program, gone, 1200x700", ...compared(await time(early, window, late)));
+}
+row("Noise, gone, 1200x700", ...compared(await time(noise(1), window, noise(2))));
+row("Colour slopes, changed, 300x200", ...compared(await time(slopes(0), panel, slopes(3.4))));
 row("Stripes, changed (100,000 ties)", ...compared(await time(stripes(210), patch, stripes(216))));

@@ -15,7 +15,7 @@ async function recording(content) {
   onTestFinished(() => browser.close().then(() => rmSync(dir, { recursive: true })));
   const page = await browser.newPage({ viewport: { width: 800, height: 600 } });
   await page.setContent(content);
-  const { path, stop } = record(page, { dir, live: false, frameMs: 30 });
+  const { path, stop } = record(page, { dir, live: false });
   const sizes = () =>
     readdirSync(join(path, "frames")).map((name) => statSync(join(path, "frames", name)).size);
   return { page, path, stop, sizes };

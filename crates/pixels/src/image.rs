@@ -111,6 +111,13 @@ impl Image {
         self.rgba.as_chunks().0
     }
 
+    /// The rows in which a column's pixel is not the one above it.
+    pub fn changes_down(&self, x: u32) -> Vec<u32> {
+        let column = self.pixels()[x as usize..].iter().step_by(self.size.width as usize);
+        let pairs = (1..).zip(column.clone().zip(column.skip(1)));
+        pairs.filter(|(_, (above, pixel))| above != pixel).map(|(y, _)| y).collect()
+    }
+
     pub(crate) fn pixels_mut(&mut self) -> &mut [Pixel] {
         self.rgba.as_chunks_mut().0
     }
@@ -137,4 +144,12 @@ impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "Image({})", self.size)
     }
+}
+
+/// For two stretches of one length. In wasm, `==` would go byte by byte.
+pub fn are_equal(a: &[Pixel], b: &[Pixel]) -> bool {
+    a.iter()
+        .zip(b)
+        .fold(0, |changed, (a, b)| changed | u32::from_ne_bytes(*a) ^ u32::from_ne_bytes(*b))
+        == 0
 }

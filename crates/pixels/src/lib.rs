@@ -27,6 +27,6 @@ pub use self::{
     diff::{Comparison, Diff, changes, compare, compare_rows, diff},
     diff_image::{DiffStyle, diff_image},
     diff_options::{DiffError, DiffOptions},
-    image::{Image, ImageError, MAX_PIXELS, MAX_SIDE, Pixel},
+    image::{Image, ImageError, MAX_PIXELS, MAX_SIDE, Pixel, are_equal},
     locate::{CropTooLarge, HeatMap, Match, ScoreMap, locate, score_at},
 };

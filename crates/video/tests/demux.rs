@@ -36,6 +36,21 @@ fn gives_each_picture_with_its_time() {
 }
 
 #[test]
+fn spells_each_codec_of_an_mp4_as_webcodecs_does() {
+    let videos: [(&[u8], _); 4] = [
+        (H264, "avc1.64000A"),
+        (include_bytes!("videos/hevc.mov"), "hvc1.1.6.L30.90"),
+        (include_bytes!("videos/vp9.mp4"), "vp09.00.10.08"),
+        (include_bytes!("videos/av1.mp4"), "av01.0.00M.08"),
+    ];
+    for (bytes, codec) in videos {
+        let mut video = open(bytes).unwrap();
+        assert_eq!((&*video.codec, video.end), (codec, Some(1e6)));
+        assert_eq!(std::iter::from_fn(|| video.next_chunk().unwrap()).count(), 10);
+    }
+}
+
+#[test]
 fn a_video_that_is_cut_off_gives_its_start_and_then_says_so() {
     for bytes in [H264, VP8, INDEXED] {
         let mut video = open(&bytes[..bytes.len() - 200]).unwrap();

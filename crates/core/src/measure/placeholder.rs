@@ -126,7 +126,7 @@ fn slices(image: &Image, x: u32) -> Vec<Bar> {
     let height = image.size().height;
     let mut found = Vec::new();
     let (mut top, mut fill) = (0, colour(image, x, 0));
-    for y in 1..height {
+    for y in image.changes_down(x) {
         let here = colour(image, x, y);
         if is_near(here, fill) {
             continue;

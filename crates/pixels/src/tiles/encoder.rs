@@ -8,7 +8,7 @@ use super::{
     file::{self, Link, MOST_SOURCES},
     map::{Tile, TileMap, cell_bounds},
 };
-use crate::{Image, Pixel};
+use crate::{Image, Pixel, are_equal};
 
 /// After this many files, none of them is used again. That bounds the encoder's memory, and what
 /// one damaged file can spoil.
@@ -70,8 +70,10 @@ impl Series {
         let (mut fresh, before) = (Fresh::default(), self.map.clone());
         for cell in 0..self.map.tiles.len() {
             let bounds = cell_bounds(image.size(), cell);
-            if self.last.as_ref().is_none_or(|last| last.rows_in(bounds).ne(image.rows_in(bounds)))
-            {
+            let is_kept = |last: &Image| {
+                last.rows_in(bounds).zip(image.rows_in(bounds)).all(|(a, b)| are_equal(a, b))
+            };
+            if !self.last.as_ref().is_some_and(is_kept) {
                 self.take(&image, cell, &mut fresh, |_| true);
             }
         }

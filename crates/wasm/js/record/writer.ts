@@ -64,8 +64,8 @@ export class SessionWriter {
   write(entry: Entry): void {
     const take = async (): Promise<void> => {
       const [image, before, t] = [await entry.image, await entry.before, Number(entry.t)];
-      // A step needs the screen as it was before it, and no frame may follow the gap after it.
-      this.#releaseFrame(entry.type === "action" || entry.type === "gap" ? Infinity : t);
+      // A step needs the screen as it was before it.
+      this.#releaseFrame(entry.type === "action" ? Infinity : t);
       if (entry.type !== "frame") {
         const isLost = entry.type === "poll" && entry.image && !image;
         return this.#store({ ...entry, image, before, error: isLost ? LOST : entry.error });

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use futures_channel::mpsc::UnboundedSender;
 use futures_util::future::AbortHandle;
 use stillframe_messages::{Connection, ConnectionState, Event, Input};
-use stillframe_session::{Record, Secrets};
+use stillframe_session::Secrets;
 
 use super::recording::LiveRecording;
 use crate::{browser::post, import::announce_library};
@@ -68,7 +68,7 @@ pub fn went_live(recording: &LiveRecording, takes_input: bool) {
 
 pub fn mark_gap() {
     if let Some(recording) = current_recording().filter(|_| is_live()) {
-        recording.push(Record::Gap { t: recording.end() }).ok();
+        recording.break_off().ok();
     }
 }
 

@@ -67,7 +67,7 @@ impl LiveRecording {
             let epoch = Date::parse(open.session.timeline().started_at.as_deref()?);
             Some(Self::new(key.clone(), epoch, journal.clone()))
         })?;
-        recording.push(Record::Gap { t: recording.end() }).ok()?;
+        recording.break_off().ok()?;
         Some(recording)
     }
 
@@ -105,10 +105,16 @@ impl LiveRecording {
     }
 
     pub fn push(&self, record: Record) -> Result<(), String> {
-        // A step needs the screen as it was before it, and no frame may follow the gap after it.
-        let is_urgent = matches!(record, Record::Action(_) | Record::Gap { .. });
+        // A step needs the screen as it was before it.
+        let is_urgent = matches!(record, Record::Action(_));
         self.release_frame(if is_urgent { f64::INFINITY } else { self.now() })?;
         self.append(record)
+    }
+
+    /// The source has stopped, so the screen is unknown from here.
+    pub fn break_off(&self) -> Result<(), String> {
+        self.release_frame(f64::INFINITY)?;
+        self.append(Record::Gap { t: self.end() })
     }
 
     /// It is left out if frames take too many bytes. A broken one is kept, to be marked as such.
