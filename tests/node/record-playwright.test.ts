@@ -3,6 +3,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
+import { Frame } from "stillframe";
 import { record } from "stillframe/playwright";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { chromiumOptions } from "../support/browsers.ts";
@@ -174,9 +175,10 @@ describe.each([
   });
 
   test("takes no frame of a screenshot's making for the page's", () => {
-    const session = sessionOf("screenshots");
-    const shapes = sessionLines(session, "frame").map(({ image }) => {
-      const { width, height } = Frame.decode(readFileSync(join(session, image)));
+    const [session, whole] = [sessionOf("screenshots"), join(run.cwd, `converted-${++conversions}`)];
+    stillframeJson("convert", session, whole, "--png");
+    const shapes = sessionLines(whole, "frame").map(({ image }) => {
+      const { width, height } = Frame.decode(readFileSync(join(whole, image)));
       return (width / height).toFixed(2);
     });
     expect([...new Set(shapes)]).toEqual(["1.78"]);

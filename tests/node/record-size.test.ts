@@ -15,7 +15,8 @@ async function recording(content) {
   onTestFinished(() => browser.close().then(() => rmSync(dir, { recursive: true })));
   const page = await browser.newPage({ viewport: { width: 800, height: 600 } });
   await page.setContent(content);
-  const { path, stop } = record(page, { dir, live: false });
+  const recorder = record(page, { dir, live: false });
+  const [path, stop] = [recorder.path, () => recorder.stop()];
   const sizes = () =>
     readdirSync(join(path, "frames")).map((name) => statSync(join(path, "frames", name)).size);
   return { page, path, stop, sizes };
@@ -47,7 +48,7 @@ test("a page of video is thinned, says so, and keeps the frame on which it rests
   await stop();
 
   const [{ t, message }, end] = [sessionLines(path, "warning")[0], sessionLines(path).at(-1).t];
-  expect(message).toMatch(/^From 0:\d\d.*thinned to 500 kB\/s/);
+  expect(message).toMatch(/^From 0:\d\d.*thinned to 500\.0 kB\/s/);
   expect(sessionLines(path, "gap").map((gap) => gap.t)).toContain(t);
   const total = sizes().reduce((sum, size) => sum + size);
   expect(total).toBeLessThan(8e6 + end * 500 + 3 * Math.max(...sizes()));

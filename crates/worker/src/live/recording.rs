@@ -16,6 +16,9 @@ use crate::{
     workspace,
 };
 
+/// Its image, and its record without a path.
+type UnsavedFrame = (Vec<u8>, record::Frame);
+
 /// Writes to a session that is growing, and to its journal.
 #[derive(Clone)]
 pub struct LiveRecording {
@@ -24,7 +27,7 @@ pub struct LiveRecording {
     pub epoch: f64,
     journal: Rc<Journal>,
     packer: Rc<RefCell<Packer>>,
-    thinner: Rc<RefCell<Thinner<(Vec<u8>, record::Frame)>>>,
+    thinner: Rc<RefCell<Thinner<UnsavedFrame>>>,
 }
 
 impl LiveRecording {
