@@ -145,7 +145,7 @@ impl<'a> ScoreMap<'a> {
         };
         let mut peaks = Vec::from_iter(Some(self.best).filter(|best| best.score >= floor));
         let mut attempts = most * 4;
-        for index in self.reaching(floor, |index| self.is_summit(index)) {
+        for index in self.reaching(floor, usize::MAX, |index| self.is_summit(index)) {
             if peaks.len() >= most || attempts == 0 {
                 break;
             }
@@ -183,13 +183,15 @@ impl<'a> ScoreMap<'a> {
             self.exact(self.ceilings.iter().position(|&ceiling| ceiling == top).unwrap_or(0));
         // Each score has a fixed cost too, which rules for a small crop.
         let budget = (RESCORING_BUDGET / (self.crop.area() + 500)).max(64) as usize;
-        for (spent, index) in self.reaching(self.best.score, |_| true).into_iter().enumerate() {
+        let most = if self.slack > 0.0 { budget } else { budget * 16 };
+        let rivals = self.reaching(self.best.score, most + 1, |_| true);
+        for (spent, index) in rivals.into_iter().enumerate() {
             let room = f64::from(self.ceilings[index]).min(1.0) - self.best.score;
-            if room < 0.0 || (spent > budget && room < TIE) {
+            if room < 0.0 || (spent > budget / 4 && room < TIE) {
                 break;
             }
             // With every direction in, what still competes differs only by the FFT's rounding.
-            if spent > if self.slack > 0.0 { budget } else { budget * 16 } {
+            if spent == most {
                 return self.slack == 0.0;
             }
             let (found, best) = (self.exact(index), self.best);
@@ -200,8 +202,8 @@ impl<'a> ScoreMap<'a> {
         true
     }
 
-    /// The places whose ceiling is at least `score`, highest first.
-    fn reaching(&self, score: f64, keep: impl Fn(usize) -> bool) -> Vec<usize> {
+    /// The places whose ceiling is at least `score`: the `most` highest, in order.
+    fn reaching(&self, score: f64, most: usize, keep: impl Fn(usize) -> bool) -> Vec<usize> {
         let floor = (score as f32).next_down();
         let mut found = Vec::new();
         for (chunk, ceilings) in self.ceilings.chunks(256).enumerate() {
@@ -210,7 +212,13 @@ impl<'a> ScoreMap<'a> {
                 found.extend(high.map(|(index, _)| index).filter(|&index| keep(index)));
             }
         }
-        found.sort_by(|&a, &b| self.ceilings[b].total_cmp(&self.ceilings[a]));
+        let order =
+            |a: &usize, b: &usize| self.ceilings[*b].total_cmp(&self.ceilings[*a]).then(a.cmp(b));
+        if found.len() > most {
+            found.select_nth_unstable_by(most, order);
+            found.truncate(most);
+        }
+        found.sort_unstable_by(order);
         found
     }
 
