@@ -2,12 +2,13 @@
 
 import { equal } from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Page, chromium } from "@playwright/test";
 import pixelmatch from "pixelmatch";
 import { chromiumOptions } from "../../tests/support/browsers.ts";
+import { stillframeJson } from "../../tests/support/sessions.ts";
 import { root, startStillframe } from "../../tests/support/stillframe.ts";
 import { compact, fieldSession, film } from "../field.ts";
 import { ms, table } from "../harness.ts";
@@ -103,7 +104,8 @@ async function firstRanks(page: Page): Promise<void> {
 
 async function allRanks(page: Page): Promise<void> {
   await firstRanks(page);
-  await page.waitForFunction(`!document.querySelector("aside").textContent.includes("So far")`);
+  const isFinished = `!document.querySelector("aside").textContent.includes("So far")`;
+  await page.waitForFunction(isFinished, null, { polling: 100 });
 }
 
 async function autoTune(page: Page): Promise<void> {
@@ -114,6 +116,13 @@ async function autoTune(page: Page): Promise<void> {
 
 const rounds = (path: string, times: number): void =>
   cpSync(compact(fieldSession("jupyterlab", "usual", times)), path);
+
+function tiledSessions(path: string, sessions: number): void {
+  corpusSessions(`${path}-png`, sessions);
+  mkdirSync(path);
+  for (const name of readdirSync(`${path}-png`))
+    stillframeJson("convert", join(`${path}-png`, name), join(path, name));
+}
 
 function video(path: string, times: number): void {
   const input = film(fieldSession("jupyterlab", "usual", times));
@@ -134,4 +143,5 @@ await measure("A video of JupyterLab", 1, "rounds", video, frame);
 await measure("Auto-tune of JupyterLab", 1, "rounds", rounds, autoTune);
 await measure("The first ranks of corpus sessions", 50, "sessions", corpusSessions, firstRanks);
 await measure("The whole ranking", 50, "sessions", corpusSessions, allRanks);
+await measure("The same as tiles", 50, "sessions", tiledSessions, allRanks);
 await browser.close();

@@ -16,7 +16,11 @@ use crate::{browser::tell, library::Library, workspace::Workspace};
 /// Uncached, as the matcher keeps what it measured.
 impl Screens for &Library {
     fn load(&mut self, session: usize, image: ImageId) -> Result<Rc<Image>, String> {
-        self.sessions[session].session.images().load(image).map(Rc::new)
+        let images = self.sessions[session].session.images();
+        let loaded = images.load(image).map(Rc::new);
+        // Hundreds of sessions may be open.
+        images.release();
+        loaded
     }
 
     fn checkpoint(&self, _: usize) -> Result<(), Paused> {
