@@ -16,7 +16,8 @@ const LINES: &str = r#"{"type":"session","version":2,"resolution":[34,3]}
 
 fn file(name: u64, source: Option<&[u8]>, body: &[u8]) -> Vec<u8> {
     let sources = source.map_or(&[][..], |file| &file[4..16]);
-    let checked = [&[34, 3, source.is_some().into()], sources, &compress_to_vec_zlib(body, 0)].concat();
+    let checked =
+        [&[34, 3, source.is_some().into()], sources, &compress_to_vec_zlib(body, 0)].concat();
     [&b"SFT1"[..], &name.to_be_bytes(), &crc32fast::hash(&checked).to_be_bytes(), &checked].concat()
 }
 

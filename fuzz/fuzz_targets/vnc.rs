@@ -23,7 +23,9 @@ impl Socket for Server {
 
 fn watch(stream: Vec<u8>) {
     let watching = async {
-        let Ok(mut viewer) = Viewer::join(Server(Some(stream)), Some("secret")).await else { return };
+        let Ok(mut viewer) = Viewer::join(Server(Some(stream)), Some("secret")).await else {
+            return;
+        };
         while let Ok(frame) = viewer.next_frame().await {
             assert_eq!(frame.size(), viewer.size());
         }

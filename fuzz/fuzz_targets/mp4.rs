@@ -1,4 +1,5 @@
-//! MP4 and WebM, up to the encoded frames.
+//! An MP4, up to its encoded frames. Seed it with no WebM: that library overflows, which only a
+//! checked build minds.
 
 #![no_main]
 
