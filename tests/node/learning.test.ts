@@ -90,7 +90,8 @@ test("Playwright: `ready` learns, a failure gets its cause, and only the fixture
   expect(slow.sessions().sort()).toEqual([...failed.added, ...slow.added].sort());
 
   depot.isSlow = false;
-  const withStage = `await page.evaluate(() => new MutationObserver(() => setTimeout(() => (picked.textContent = "A later stage"), 400)).observe(total, { childList: true }));
+  // As late as `steady` is sure to wait for, so that a slow machine ends the learned wait first.
+  const withStage = `await page.evaluate(() => new MutationObserver(() => setTimeout(() => (picked.textContent = "A later stage"), 530)).observe(total, { childList: true }));
     ${waiting}
     expect(await page.locator("#picked").textContent()).toBe("A later stage");`;
   expect(await run(filesWith(withStage))).toMatchObject({ code: 1 });
