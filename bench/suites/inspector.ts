@@ -97,7 +97,7 @@ async function replay(steps: number): Promise<string[]> {
   await page.keyboard.press("f");
   await page.mouse.move(200, 1060);
   await page.mouse.down();
-  const scrubbing = await mainThreadTime(page, (index) => page.mouse.move(200 + index * 16, 1060));
+  const scrubbing = await mainThreadTime(page, (index) => page.mouse.move(200 + index * 12, 1060));
   await page.mouse.up();
   const zooming = await mainThreadTime(page, (index) => page.mouse.wheel(0, index < MOVES / 2 ? -40 : 40));
 
@@ -155,7 +155,7 @@ async function live(): Promise<string[]> {
   await inspector.locator("[name=address]").fill(`ws://127.0.0.1:${(server.address() as AddressInfo).port}/`);
   await inspector.keyboard.press("Enter");
   await inspector.getByRole("application").waitFor();
-  await inspector.mouse.move(1900, 1060);
+  await inspector.mouse.move(1400, 1060);
   const lastPushedAt = await pushed;
   await inspector.keyboard.press("Space");
   await inspector.locator(".caption", { hasText: `of ${LIVE_FRAMES}` }).waitFor();
