@@ -13,10 +13,20 @@ use super::{
 };
 use crate::diagnose::Driver;
 
+/// So many steps after an input are looked at. Each looks back to it, which must not cost the square
+/// of a long row of reads.
+const MOST_READERS: usize = 256;
+
 /// One for each action at most.
 pub(super) fn all(story: &Story) -> Vec<Race> {
     let suspect = |reader| used_too_soon(story, reader).or_else(|| lost_write(story, reader));
-    let mut suspects: Vec<_> = (0..story.steps.len()).filter_map(suspect).collect();
+    let inputs = Vec::from_iter((0..story.steps.len()).filter(|&at| story.steps[at].role.acts()));
+    let nexts = inputs.iter().skip(1).map(|next| next + 1).chain([story.steps.len()]);
+    let readers = inputs.iter().zip(nexts).flat_map(|(input, end)| {
+        // The next input is always among them.
+        (input + 1..end).filter(move |reader| reader - input <= MOST_READERS || reader + 1 == end)
+    });
+    let mut suspects: Vec<_> = readers.filter_map(suspect).collect();
     suspects.dedup_by_key(|suspect| suspect.action);
     suspects.into_iter().map(|suspect| Race::new(story, &Peers::default(), suspect)).collect()
 }
