@@ -72,7 +72,9 @@ describe("on the demo app", () => {
       status: 200,
     });
     expect(request.t).toBeGreaterThan(click.beganAt);
-    expect(request.end - request.t).toBeGreaterThan(590);
+    expect(request.end - click.beganAt).toBeGreaterThan(595);
+    // On a busy machine its start can be heard of late.
+    expect(request.end - request.t).toBeGreaterThan(450);
   });
 
   test.each(["sized", "chunked"])("does not count a %s no-store fetch that is left unread", async (kind) => {
