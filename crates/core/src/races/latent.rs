@@ -8,38 +8,31 @@ use super::{
     steps::Role,
     story::Story,
     suspect::Suspect,
-    suspects_moving::{FRAME_LAG_MS, outrun, with_motion},
+    suspects_moving::{FRAME_LAG_MS, motions_before, outruns, with_motion},
     suspects_open::cuts_off,
 };
 use crate::diagnose::Driver;
 
-/// So many steps after an input are looked at. Each looks back to it, which must not cost the square
-/// of a long row of reads.
-const MOST_READERS: usize = 256;
-
 /// One for each action at most.
 pub(super) fn all(story: &Story) -> Vec<Race> {
-    let suspect = |reader| used_too_soon(story, reader).or_else(|| lost_write(story, reader));
-    let inputs = Vec::from_iter((0..story.steps.len()).filter(|&at| story.steps[at].role.acts()));
-    let nexts = inputs.iter().skip(1).map(|next| next + 1).chain([story.steps.len()]);
-    let readers = inputs.iter().zip(nexts).flat_map(|(input, end)| {
-        // The next input is always among them.
-        (input + 1..end).filter(move |reader| reader - input <= MOST_READERS || reader + 1 == end)
-    });
-    let mut suspects: Vec<_> = readers.filter_map(suspect).collect();
+    let mut suspects = Vec::new();
+    let mut motions = Vec::new();
+    for (at, step) in story.steps.iter().enumerate() {
+        suspects.extend(used_too_soon(story, at, &motions).or_else(|| lost_write(story, at)));
+        if step.role.acts() {
+            motions = motions_before(story, at + 1).collect();
+        }
+    }
     suspects.dedup_by_key(|suspect| suspect.action);
     suspects.into_iter().map(|suspect| Race::new(story, &Peers::default(), suspect)).collect()
 }
 
-fn used_too_soon(story: &Story, reader: usize) -> Option<Suspect<'_>> {
-    let step = &story.steps[reader];
-    // A script or a screenshot may be for a log. It is taken on trust only if it is asserted on.
-    let mut after = story.steps[reader + 1..].iter().take_while(|it| !it.role.acts());
-    let is_incidental = matches!(&*step.id.command, "screenshot" | "evaluate" | "content" | "pdf")
-        && !after.any(|it| it.role == Role::Check);
-    if step.retries || is_incidental {
-        return None;
-    }
+fn used_too_soon<'a>(
+    story: &'a Story,
+    reader: usize,
+    motions: &[&'a Motion],
+) -> Option<Suspect<'a>> {
+    let step = Some(&story.steps[reader]).filter(|step| !step.retries)?;
     // Where it is not known what a step read, only a large change that nothing waited for counts.
     let counts = |motion: &&Motion| match step.place {
         Some(_) => true,
@@ -51,8 +44,13 @@ fn used_too_soon(story: &Story, reader: usize) -> Option<Suspect<'_>> {
                 && (step.takes_picture() || !story.waits_between(motion.cause, reader))
         }
     };
-    let motion = outrun(story, reader).filter(counts).max_by_key(|it| it.bounds.area())?;
-    Some(with_motion(story, reader, motion, Certainty::Likely))
+    let outrun = motions.iter().copied().filter(|motion| outruns(story, reader, motion));
+    let motion = outrun.filter(counts).max_by_key(|it| it.bounds.area())?;
+    // A script or a screenshot may be for a log. It is taken on trust only if it is asserted on.
+    let mut after = story.steps[reader + 1..].iter().take_while(|it| !it.role.acts());
+    let is_incidental = matches!(&*step.id.command, "screenshot" | "evaluate" | "content" | "pdf")
+        && !after.any(|it| it.role == Role::Check);
+    (!is_incidental).then(|| with_motion(story, reader, motion, Certainty::Likely))
 }
 
 /// The test itself left the page straight after an input, and so cut off what that was saving.

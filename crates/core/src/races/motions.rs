@@ -51,6 +51,11 @@ impl Motion {
         self.frames >= FEWEST_MOVING_FRAMES && self.first < t
     }
 
+    /// The time from one of its frames to the next, which a busy machine draws out.
+    pub(super) fn pace_ms(&self) -> f64 {
+        (self.last.1 - self.first) / f64::from(self.frames.max(2) - 1)
+    }
+
     pub(super) fn touches(&self, place: Rect) -> bool {
         self.bounds.intersection(place).is_some()
     }

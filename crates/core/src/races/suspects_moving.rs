@@ -33,35 +33,42 @@ pub(super) fn all<'a>(story: &'a Story, failed: usize, peers: &Peers) -> Vec<Sus
 }
 
 /// What earlier inputs were still doing to the place that a step used.
-pub(super) fn outrun(story: &Story, reader: usize) -> impl Iterator<Item = &Motion> {
+fn outrun(story: &Story, reader: usize) -> impl Iterator<Item = &Motion> {
+    motions_before(story, reader).filter(move |motion| outruns(story, reader, motion))
+}
+
+/// What the last inputs before a step set going.
+pub(super) fn motions_before(story: &Story, step: usize) -> impl Iterator<Item = &Motion> {
+    let motions = story.causes_before(step).take(NEAR_INPUTS).flat_map(|at| story.motions_of(at));
+    motions.filter(|it| !is_feedback(story, it) && !is_anothers(story, it))
+}
+
+pub(super) fn outruns(story: &Story, reader: usize, motion: &Motion) -> bool {
     let step = &story.steps[reader];
     // TestDriver clicks where its last lookup saw the element.
     let aimed_by =
         reader.checked_sub(1).map(|at| &story.steps[at]).filter(|it| it.lookup.is_some());
-    let is_outrun = move |motion: &&Motion| {
-        let Some(moment) = step.moment else { return false };
-        let is_there = step.place.is_some_and(|place| motion.touches(place));
-        match step.role {
-            // What begins with an input is its own doing.
-            Role::Pointer => {
-                let aimed_at = aimed_by.and_then(|it| it.moment).unwrap_or(moment);
-                is_there && !motion.is_later && is_late_for(story, step, motion, aimed_at)
-            }
-            Role::Read | Role::Wait => {
-                (is_there || step.place.is_none()) && is_late_for(story, step, motion, moment)
-            }
-            _ => false,
+    let Some(moment) = step.moment else { return false };
+    let is_there = step.place.is_some_and(|place| motion.touches(place));
+    match step.role {
+        // What begins with an input is its own doing.
+        Role::Pointer => {
+            let aimed_at = aimed_by.and_then(|it| it.moment).unwrap_or(moment);
+            is_there && !motion.is_later && is_late_for(story, step, motion, aimed_at)
         }
-    };
-    let motions = story.causes_before(reader).take(NEAR_INPUTS).flat_map(|at| story.motions_of(at));
-    motions.filter(is_outrun).filter(|it| !is_feedback(story, it) && !is_anothers(story, it))
+        Role::Read | Role::Wait => {
+            (is_there || step.place.is_none()) && is_late_for(story, step, motion, moment)
+        }
+        _ => false,
+    }
 }
 
 /// TestDriver sees the very frames. Playwright sees the document, which they trail.
 fn is_late_for(story: &Story, step: &Step, motion: &Motion, moment: f64) -> bool {
     if story.driver != Driver::Playwright || step.minds_motion() && motion.was_moving_at(moment) {
         // No frame from during a screenshot can be trusted, so its motion may have gone on unseen.
-        let may_go_on = step.takes_picture() && motion.last.1 >= step.start - FRAME_LAG_MS;
+        let next_frame_by = motion.last.1 + motion.pace_ms() + FRAME_LAG_MS;
+        let may_go_on = step.takes_picture() && next_frame_by >= step.start;
         return motion.outlasts(moment) || may_go_on && story.failed.is_some();
     }
     motion.last.0 >= moment + FRAME_LAG_MS
@@ -76,13 +83,15 @@ fn is_feedback(story: &Story, motion: &Motion) -> bool {
         && (cause.id.command == "hover" || cause.place.is_some_and(|place| motion.touches(place)))
 }
 
-/// What begins after a later input is that input's, unless it shows this one's answer.
+/// What begins after a later input is that input's, unless it shows an answer that this one was
+/// then still due.
 fn is_anothers(story: &Story, motion: &Motion) -> bool {
     let later = story.steps[motion.cause + 1..].iter().take_while(|it| it.start < motion.first);
     let mut inputs = later.filter(|it| it.role.acts()).filter_map(|it| it.moment);
-    let is_shown = |end: f64| (0.0..=PAINT_MS).contains(&(motion.first - end));
-    inputs.any(|moment| moment < motion.first)
-        && !story.loads_of(motion.cause).iter().any(|load| load.answered().is_some_and(is_shown))
+    let Some(next) = inputs.find(|&moment| moment < motion.first) else { return false };
+    let loads = story.loads_of(motion.cause).iter().filter(|load| !load.is_routine);
+    let mut answers = loads.filter_map(Load::answered).filter(|&end| end > next);
+    !answers.any(|end| (0.0..=PAINT_MS).contains(&(motion.first - end)))
 }
 
 /// With the request whose answer it shows, if that came too late to be drawn.

@@ -4,7 +4,7 @@ use stillframe_core::{
     geometry::Rect,
     races::{Findings, Remedy, find_all},
     text::code::for_race,
-    timeline::{Failure, Lookup, Point, RequestFailure},
+    timeline::{Call, CallKind, Failure, Lookup, Point, RequestFailure},
 };
 
 use crate::{drawing::*, suite::Run};
@@ -197,6 +197,47 @@ fn a_quick_request_amid_an_animation_is_not_blamed_for_it() {
     let run = Run::playwright(3000.0, |t| [page(None), vec![slide(t)]].concat()).click(0.0);
     let run = run.request("GET /ping", 1250.0, 1260.0).sleep(0.0, 900.0).count(900.0, 0).fails();
     assert_eq!(blamed(&run.alone()), lines(1, 3, None));
+}
+
+/// The second click sets a tray going, of which a further part comes into view at 1.5 s.
+fn slides_until(end: f64) -> impl Fn(f64) -> Vec<Shape> {
+    move |t| {
+        let part = |x, from: f64| {
+            let width = (t.min(end) - from) as u32 / 5;
+            (width > 0).then(|| Shape::Picture(Rect::new(x, 300, width, 200), 1))
+        };
+        page(None).into_iter().chain(part(0, 1100.0)).chain(part(400, 1450.0)).collect()
+    }
+}
+
+#[test]
+fn a_request_from_before_an_input_does_not_claim_what_that_input_moved() {
+    let blamed_with = |requests: &[(f64, f64)]| {
+        let run = Run::playwright(3500.0, slides_until(3000.0)).click(0.0).click(1100.0);
+        let run = requests.iter().fold(run, |run, &(t, end)| run.request("GET /ping", t, end));
+        blamed(&run.sleep(1100.0, 900.0).count(2000.0, 0).fails().alone())
+    };
+    assert_eq!(blamed_with(&[(1040.0, 1050.0)]), lines(2, 4, None));
+    let polls = [250.0, 650.0, 1050.0].map(|t| (t, t + 80.0));
+    assert_eq!(blamed_with(&polls), lines(2, 4, None));
+}
+
+#[test]
+fn a_motion_whose_frames_come_slowly_is_given_longer_to_show_that_it_stopped() {
+    let blamed_at = |frame_ms: f64| {
+        let slowly = |t: f64| slides_until(2000.0)(t - t.rem_euclid(frame_ms));
+        let read = Call { kind: CallKind::Read, at: Some(ACTION_AT + 2500.0), ..Call::default() };
+        let run = Run::playwright(2600.0, slowly).click(1100.0).sleep(1100.0, 1320.0);
+        blamed(&run.call((2420.0, 2500.0), "screenshot", read).fails().alone())
+    };
+    assert_eq!((blamed_at(50.0), blamed_at(200.0)), (None, lines(1, 3, None)));
+}
+
+#[test]
+fn a_latent_race_is_found_however_many_steps_follow_the_input() {
+    let start = Run::playwright(4000.0, in_two_stages(1500.0)).click(0.0);
+    let run = (0..400).fold(start, |run, at| run.sleep(f64::from(at), 0.5));
+    assert_eq!(run.count(500.0, 1).alone().latent.len(), 1);
 }
 
 #[test]
