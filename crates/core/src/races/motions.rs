@@ -9,7 +9,7 @@ use crate::{
     frames::Paused,
     geometry::{Rect, Size},
     measure::{
-        history::{BURST_GAP_MS, Change},
+        history::{BURST_GAP_MS, Change, touch},
         motion::is_small,
     },
     ready::Hindsight,
@@ -32,6 +32,7 @@ pub struct Motion {
     pub first: f64,
     /// Its last change came after the first of these times, and was seen at the second.
     pub last: (f64, f64),
+    /// With those of a slide that it carries on.
     pub frames: u32,
     /// The footage ends with it still moving.
     pub is_unfinished: bool,
@@ -54,6 +55,16 @@ impl Motion {
     /// The time from one of its frames to the next, which a busy machine draws out.
     pub(super) fn pace_ms(&self) -> f64 {
         (self.last.1 - self.first) / f64::from(self.frames.max(2) - 1)
+    }
+
+    /// A plain edge that slides changes one strip after another. Where frames come unevenly, the strips
+    /// are too unlike in size for one trail.
+    fn slides_on_to(&self, change: &Change) -> bool {
+        let (own, next) = (self.bounds, change.bounds);
+        let is_in_line = (own.y, own.height) == (next.y, next.height)
+            || (own.x, own.width) == (next.x, next.width);
+        let follows = self.last.1 < change.to && change.from - self.last.1 <= BURST_GAP_MS;
+        is_in_line && follows && own != next && touch(own, next, 1)
     }
 
     pub(super) fn touches(&self, place: Rect) -> bool {
@@ -87,8 +98,12 @@ impl Analyser {
         for change in hindsight.effects.iter().chain(&hindsight.unprompted) {
             trails.entry(change.trail).or_default().push(change);
         }
-        let mut motions: Vec<_> =
-            trails.values().map(|changes| motion_of(changes, &hindsight, timeline)).collect();
+        let mut motions = Vec::<Motion>::new();
+        for changes in trails.values() {
+            let recent = motions.iter().rev().take(MOST_MOTIONS);
+            let slid = recent.filter(|it| it.slides_on_to(changes[0])).map(|it| it.frames).max();
+            motions.push(motion_of(changes, slid.unwrap_or(0), &hindsight, timeline));
+        }
         // What came last is kept whatever its size, as a race is about the end.
         motions.sort_by(|a, b| b.last.1.total_cmp(&a.last.1));
         let latest = motions.len().min(MOST_MOTIONS / 2);
@@ -100,9 +115,14 @@ impl Analyser {
     }
 }
 
-fn motion_of(changes: &[&Change], hindsight: &Hindsight, timeline: &Timeline) -> Motion {
+fn motion_of(
+    changes: &[&Change],
+    earlier_frames: u32,
+    hindsight: &Hindsight,
+    timeline: &Timeline,
+) -> Motion {
     let (first, last) = (changes[0], changes[changes.len() - 1]);
-    let frames = changes.chunk_by(|a, b| a.to == b.to).count() as u32;
+    let frames = earlier_frames + changes.chunk_by(|a, b| a.to == b.to).count() as u32;
     let seen_until =
         timeline.frames.len().checked_sub(1).map_or(0.0, |at| timeline.known_until(at));
     Motion {

@@ -144,9 +144,11 @@ fn certainty(story: &Story, reader: usize, motion: &Motion, peers: &Peers) -> Op
         false => is_aimed || !motion.is_small(story.screen),
     };
     let signs = [is_plain, is_unawaited, is_direct, !in_passing.is_empty()];
+    // One that no frame shows going on until then may have stopped just in time.
+    let is_seen = !step.takes_picture() || step.moment.is_some_and(|at| motion.outlasts(at));
     match signs {
         _ if !is_direct && !is_aimed && in_passing.is_empty() => None,
-        [true, true, true, _] => Some(Certainty::Clear),
+        [true, true, true, _] => Some(if is_seen { Certainty::Clear } else { Certainty::Likely }),
         [true, _, true, true] | [false, true, true, true] => Some(Certainty::Likely),
         [false, true, true, false] if !step.gave_up() => Some(Certainty::Likely),
         [true, true, false, _] if is_aimed => Some(Certainty::Likely),

@@ -222,15 +222,30 @@ fn a_request_from_before_an_input_does_not_claim_what_that_input_moved() {
     assert_eq!(blamed_with(&polls), lines(2, 4, None));
 }
 
+/// It ends with a screenshot that fails.
+fn pictured_at(t: f64, page: impl Fn(f64) -> Vec<Shape>) -> Findings {
+    let read = Call { kind: CallKind::Read, at: Some(ACTION_AT + t + 80.0), ..Call::default() };
+    let run = Run::playwright(t + 100.0, page).click(1100.0).sleep(1100.0, t - 1100.0);
+    run.call((t, t + 80.0), "screenshot", read).fails().alone()
+}
+
 #[test]
 fn a_motion_whose_frames_come_slowly_is_given_longer_to_show_that_it_stopped() {
-    let blamed_at = |frame_ms: f64| {
-        let slowly = |t: f64| slides_until(2000.0)(t - t.rem_euclid(frame_ms));
-        let read = Call { kind: CallKind::Read, at: Some(ACTION_AT + 2500.0), ..Call::default() };
-        let run = Run::playwright(2600.0, slowly).click(1100.0).sleep(1100.0, 1320.0);
-        blamed(&run.call((2420.0, 2500.0), "screenshot", read).fails().alone())
+    let every = |ms: f64| pictured_at(2420.0, |t| slides_until(2000.0)(t - t.rem_euclid(ms)));
+    assert_eq!((blamed(&every(50.0)), blamed(&every(200.0))), (None, lines(1, 3, None)));
+    assert!(summary(&every(200.0)).starts_with("Probably"));
+}
+
+#[test]
+fn a_plain_tray_that_slides_in_fits_is_still_moving() {
+    let edges = [(1200.0, 10), (1400.0, 210), (1450.0, 220), (1650.0, 420), (1700.0, 430)];
+    let tray = |t: f64| {
+        let width = edges.iter().rfind(|edge| edge.0 <= t).map(|edge| edge.1);
+        let tray = width.map(|width| Shape::Fill(Rect::new(0, 300, width, 200), [0, 90, 90]));
+        page(None).into_iter().chain(tray).collect()
     };
-    assert_eq!((blamed_at(50.0), blamed_at(200.0)), (None, lines(1, 3, None)));
+    assert_eq!(blamed(&pictured_at(1800.0, tray)), lines(1, 3, None));
+    assert_eq!(blamed(&pictured_at(2400.0, tray)), None);
 }
 
 #[test]
