@@ -83,6 +83,7 @@ impl<K: Hash + Eq, V> ByteCache<K, V> {
     }
 }
 
+#[derive(Clone)]
 struct Canvas {
     id: ImageId,
     map: Rc<TileMap>,
@@ -141,7 +142,7 @@ impl Frames {
     fn painted(&mut self, id: ImageId, map: Rc<TileMap>) -> Result<Rc<Image>, String> {
         let image = match self.canvases.iter().position(|canvas| canvas.id == id) {
             Some(at) => self.canvases.remove(at).image,
-            None => Rc::new(match self.spare_canvas(&map) {
+            None => Rc::new(match self.canvas_for(&map) {
                 Some(Canvas { map: old, image, .. }) => {
                     self.source.paint(id, &map, Some((&old, Rc::unwrap_or_clone(image))))?
                 }
@@ -152,20 +153,21 @@ impl Frames {
         Ok(image)
     }
 
-    /// The one most like a frame, unless a new one is worth its memory. The one used last is never
-    /// spare, as that frame is likely to be compared with this one.
-    fn spare_canvas(&mut self, map: &TileMap) -> Option<Canvas> {
+    /// The one most like a frame, or a copy where that is worth its memory. The one used last stays,
+    /// as that frame is likely to be compared with this one.
+    fn canvas_for(&mut self, map: &TileMap) -> Option<Canvas> {
         let most = (self.budget_bytes / 4 / map.size.area() as usize).clamp(2, MOST_CANVASES);
         let is_full = self.canvases.len() >= most;
-        let others = self.canvases.split_last()?.1.iter().enumerate();
-        let alike = others.filter(|(_, canvas)| canvas.map.size == map.size);
+        let (last, others) = self.canvases.split_last()?;
+        let alike = others.iter().enumerate().filter(|(_, canvas)| canvas.map.size == map.size);
         match alike.map(|(at, canvas)| (canvas.map.differences(map).count(), at)).min() {
             Some((differing, at)) if is_full || differing * 4 <= map.tiles.len() => {
                 Some(self.canvases.remove(at))
             }
             _ => {
+                let copy = (last.map.size == map.size).then(|| last.clone());
                 self.canvases.drain(..usize::from(is_full));
-                None
+                copy
             }
         }
     }

@@ -27,7 +27,7 @@ pub fn decode(file: &[u8], size: Size, channels: usize) -> Option<Vec<Pixel>> {
     let outside = [0, 0, 0, if channels == 3 { 255 } else { 0 }];
     let top = vec![outside; width];
 
-    let mut pixels = vec![[0; 4]; size.area() as usize];
+    let mut pixels = Vec::with_capacity(size.area() as usize);
     let mut inflater = fdeflate::Decompressor::new();
     // As in the general decoder, the chunks' own checksums are enough.
     inflater.ignore_adler32();
@@ -44,9 +44,10 @@ pub fn decode(file: &[u8], size: Size, channels: usize) -> Option<Vec<Pixel>> {
         let (&filter, samples) = buffer[..filled].get(used..used + line)?.split_first()?;
         used += line;
 
-        let (done, rest) = pixels.split_at_mut(y * width);
-        let (row, above) =
-            (&mut rest[..width], if y == 0 { &top } else { &done[done.len() - width..] });
+        // Row by row, as clearing all at once would take the image through the cache twice.
+        pixels.extend_from_slice(&top);
+        let (done, row) = pixels.split_at_mut(y * width);
+        let above = if y == 0 { &top } else { &done[done.len() - width..] };
         match channels {
             3 => spread(samples, 0, row),
             _ => row.as_flattened_mut().copy_from_slice(samples),

@@ -75,9 +75,17 @@ impl Images {
     }
 
     /// Ids go by time, and so does most work.
+    fn paths_from(&self, first: ImageId) -> impl Iterator<Item = String> {
+        (first.0..self.count()).map(|id| self.full_path(ImageId(id)))
+    }
+
     fn read_ahead(&self, from: ImageId) {
-        let paths = &mut (from.0..self.count()).map(|id| self.full_path(ImageId(id)));
-        self.files.read_ahead(paths, u64::MAX);
+        self.files.read_ahead(&mut self.paths_from(from), u64::MAX);
+    }
+
+    /// For a session whose turn comes soon.
+    pub fn prefetch(&self) {
+        self.files.prefetch(&mut self.paths_from(ImageId(0)));
     }
 
     /// As a file that stands alone: a PNG where it is stored as tiles.

@@ -19,6 +19,7 @@ use crate::{
 /// Five frames of 1920x1080.
 const DECODED_BYTES: usize = 40 << 20;
 const MEASURED_BYTES: usize = 80 << 20;
+const PREFETCHED_SESSIONS: usize = 3;
 
 pub enum Origin {
     Files(Rc<dyn Files>, RecordingPath),
@@ -134,6 +135,12 @@ impl Library {
 
     pub fn get_mut(&mut self, key: &Key) -> Option<&mut OpenSession> {
         self.sessions.iter_mut().find(|open| open.key == *key)
+    }
+
+    /// Starts to read the first few of the sessions that are next, while the one at hand is judged.
+    pub fn prefetch<'a>(&self, next: impl IntoIterator<Item = &'a Key>) {
+        let sessions = next.into_iter().take(PREFETCHED_SESSIONS).filter_map(|key| self.get(key));
+        sessions.for_each(|open| open.session.images().prefetch());
     }
 
     /// Gives its key, which is numbered where another session has it already.

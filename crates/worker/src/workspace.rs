@@ -15,6 +15,8 @@ use crate::{browser::notify, library::Library};
 pub struct Workspace {
     pub library: Library,
     pub focus: Focus,
+    /// How often anything but the analysis has had the use of it.
+    pub changes: u64,
 }
 
 thread_local! {
@@ -31,7 +33,10 @@ pub fn with<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
 pub fn change<T>(change: impl FnOnce(&mut Workspace) -> T) -> T {
     HAS_CHANGED.set(true);
     SLEEPER.take().inspect(Waker::wake_by_ref);
-    with(change)
+    with(|workspace| {
+        workspace.changes += 1;
+        change(workspace)
+    })
 }
 
 /// Whether anything changed since this was last asked.

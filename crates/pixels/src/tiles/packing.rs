@@ -176,13 +176,26 @@ impl<'a> Packed<'a> {
         let rows = rows.chunks_mut(stride).take(height).map(|row| &mut row[..width]);
         if self.form == INDEXED {
             let mut escapes = escapes.as_chunks().0.iter();
-            for (row, indices) in rows.zip(self.bytes.chunks_exact(width)) {
-                for (pixel, &index) in row.iter_mut().zip(indices) {
+            let mut look_up = |pixels: &mut [Pixel], indices: &[u8]| {
+                for (pixel, &index) in pixels.iter_mut().zip(indices) {
                     let escape = if index == ESCAPE { escapes.next() } else { None };
                     let escape =
                         escape.map(|&[red, green, blue]| absolute([red, green, blue, 255]));
                     *pixel = escape.unwrap_or(palette[usize::from(index)]);
                 }
+            };
+            for (row, indices) in rows.zip(self.bytes.chunks_exact(width)) {
+                let ((runs, rest), (of_runs, of_rest)) =
+                    (row.as_chunks_mut::<8>(), indices.as_chunks::<8>());
+                for (run, indices) in runs.iter_mut().zip(of_runs) {
+                    // Most of a screen is flat.
+                    if *indices == [indices[0]; 8] && indices[0] != ESCAPE {
+                        *run = [palette[usize::from(indices[0])]; 8];
+                    } else {
+                        look_up(run, indices);
+                    }
+                }
+                look_up(rest, of_rest);
             }
         } else {
             let mut pixels = vec![[0; 4]; width * height];

@@ -59,7 +59,7 @@ impl Lookups {
         Ok(reports.iter().filter(|it| it.is_risky()).map(|it| it.index).collect())
     }
 
-    pub fn work(&mut self, Workspace { library, focus }: &Workspace) -> Result<(), Paused> {
+    pub fn work(&mut self, Workspace { library, focus, .. }: &Workspace) -> Result<(), Paused> {
         let Some(key) = focus.session.clone() else { return Ok(()) };
         let timelines = library.sessions.iter().map(|open| open.session.timeline());
         let held = timelines.map(|it| it.lookups.len() + usize::from(it.passed.is_some()));

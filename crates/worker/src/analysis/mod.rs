@@ -35,6 +35,7 @@ const PROGRESS_MS: f64 = 100.0;
 #[derive(Default)]
 struct Analysis {
     listed: Vec<Listing>,
+    listed_at_change: u64,
     visit: u32,
     session: Option<SessionAnalysis>,
     lookups: Lookups,
@@ -83,14 +84,21 @@ impl Analysis {
             || self.session.as_ref().is_some_and(SessionAnalysis::is_holding_back)
     }
 
-    /// One slice. It gives `Paused` while there is more to do.
-    fn work(&mut self, workspace: &mut Workspace) -> Result<(), Paused> {
+    fn list(&mut self, workspace: &Workspace) {
+        if replace(&mut self.listed_at_change, workspace.changes) == workspace.changes {
+            return;
+        }
         let listings = workspace.library.listings();
         if listings != self.listed {
             post(&Event::Library(listings.clone()));
             self.stories.keep_open(&listings);
             self.listed = listings;
         }
+    }
+
+    /// One slice. It gives `Paused` while there is more to do.
+    fn work(&mut self, workspace: &mut Workspace) -> Result<(), Paused> {
+        self.list(workspace);
         // A picture that the user is waiting for goes before all but the selected step's verdict.
         let yields_to_painter = self.painter.is_behind(workspace) && self.slices.is_multiple_of(2);
         self.slices += 1;

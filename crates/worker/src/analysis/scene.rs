@@ -28,7 +28,7 @@ const REST_MS: f64 = 120.0;
 /// A scene, with the settings and the edition of the library that bear on its pixels.
 type Wanted = (Scene, f64, f64, Vec<Rect>, u32);
 
-fn wanted(Workspace { focus, library }: &Workspace) -> Wanted {
+fn wanted(Workspace { focus, library, .. }: &Workspace) -> Wanted {
     let Settings { testdriver, ignore, .. } = &focus.settings;
     (
         focus.scene.clone(),

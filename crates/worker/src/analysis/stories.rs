@@ -42,13 +42,15 @@ fn version(open: &OpenSession) -> Version {
 impl Stories {
     /// In the order of `keys`, without those that are closed.
     pub fn of(&mut self, workspace: &mut Workspace, keys: &[Key]) -> Result<Vec<&Story>, Paused> {
-        for key in keys {
-            let Some(open) = workspace.library.get_mut(key) else { continue };
+        for (at, key) in keys.iter().enumerate() {
+            let Some(version) = workspace.library.get(key).map(version) else { continue };
             let telling = self.by_session.entry(key.clone()).or_default();
-            if telling.version != version(open) {
-                *telling = Telling { version: version(open), ..Telling::default() };
+            if telling.version != version {
+                *telling = Telling { version, ..Telling::default() };
             }
             if telling.story.is_none() {
+                workspace.library.prefetch(&keys[at + 1..]);
+                let Some(open) = workspace.library.get_mut(key) else { continue };
                 telling.finish(open)?;
                 if workspace.focus.session.as_ref() != Some(key) {
                     open.analyser.meter.release();

@@ -1,16 +1,26 @@
 //! Dropped and served files. A read costs about a millisecond however small it is, so small ones
 //! are served from larger pieces.
 
-use std::{cell::RefCell, collections::HashMap, io, rc::Rc};
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet},
+    io,
+    rc::Rc,
+};
 
 use js_sys::{Array, Uint8Array, encode_uri_component};
 use stillframe_core::frames::ByteCache;
 use stillframe_messages::{InputFile, Place};
 use stillframe_session::{Files, Reader};
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, FileReaderSync, XmlHttpRequest, XmlHttpRequestResponseType};
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Blob, FileReaderSync};
 
-use super::files::{ReadAt, Stretch, io_error, missing};
+use super::{
+    files::{ReadAt, Stretch, io_error, missing},
+    program::Request,
+    resolve,
+};
 
 const PIECE_BYTES: u64 = 256 << 10;
 const KEPT_BYTES: usize = 16 << 20;
@@ -57,11 +67,16 @@ impl OpenFile {
             Place::Blob(blob) => blob.slice_with_f64_and_f64(from as f64, to as f64),
             Place::Served { source, query, path } => {
                 let path = String::from(encode_uri_component(path)).replace("%2F", "/");
-                let range = ("Range", &*format!("bytes={from}-{}", to - 1));
-                ask_program(&format!("{source}/{path}{query}"), range, None)
+                let header = ("Range", format!("bytes={from}-{}", to - 1));
+                Request { address: format!("{source}/{path}{query}"), header, body: None }.wait()
             }
         };
-        fill(buffer, part)
+        let bytes = part.and_then(read_now).map_err(io_error)?;
+        if bytes.length() as usize != buffer.len() {
+            return Err(io::Error::other("the file changed after it was opened"));
+        }
+        bytes.copy_to(buffer);
+        Ok(())
     }
 }
 
@@ -85,50 +100,74 @@ impl ReadAt for OpenFile {
     }
 }
 
-fn fill(buffer: &mut [u8], blob: Result<Blob, JsValue>) -> io::Result<()> {
-    let bytes = blob.and_then(|blob| FileReaderSync::new()?.read_as_array_buffer(&blob));
-    let bytes = Uint8Array::new(&bytes.map_err(io_error)?.into());
-    if bytes.length() as usize != buffer.len() {
-        return Err(io::Error::other("the file changed after it was opened"));
-    }
-    bytes.copy_to(buffer);
-    Ok(())
+fn read_now(blob: Blob) -> Result<Uint8Array, JsValue> {
+    Ok(Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(&blob)?.into()))
 }
 
-fn ask_program(address: &str, header: (&str, &str), body: Option<&str>) -> Result<Blob, JsValue> {
-    let request = XmlHttpRequest::new()?;
-    request.open_with_async(if body.is_some() { "POST" } else { "GET" }, address, false)?;
-    // Asked for as a buffer, each response stays in memory several times over until it is collected.
-    request.set_response_type(XmlHttpRequestResponseType::Blob);
-    request.set_request_header(header.0, header.1)?;
-    // The browser's own message would quote the address, which holds the token.
-    request.send_with_opt_str(body).map_err(|_| "the stillframe program is no longer running")?;
-    match request.status()? {
-        200 | 206 => request.response().map(JsCast::unchecked_into),
-        status => Err(format!("the stillframe program answered with status {status}").into()),
-    }
+/// So many of the first bytes of files that are all dropped, or all of one source. One that fails
+/// is named when it is read by itself.
+struct Batch(Vec<(OpenFile, u32)>);
+
+enum Starts {
+    Dropped(Blob),
+    Served(Request),
 }
 
-/// The first bytes of files that are all dropped, or all of one source, in a row.
-fn starts_of(files: &[(&OpenFile, u64)]) -> Result<Blob, JsValue> {
-    let (parts, mut wanted, mut address) = (Array::new(), Vec::new(), None);
-    for &(open, length) in files {
-        match &open.file.place {
-            Place::Blob(blob) => {
-                _ = parts.push(&blob.slice_with_f64_and_f64(0.0, length as f64)?.into())
-            }
-            Place::Served { source, query, path } => {
-                address.get_or_insert_with(|| format!("{source}{query}"));
-                wanted.push(serde_json::json!([path, length]));
+impl Batch {
+    fn starts(&self) -> Result<Starts, JsValue> {
+        let (parts, mut wanted, mut address) = (Array::new(), Vec::new(), None);
+        for (open, length) in &self.0 {
+            match &open.file.place {
+                Place::Blob(blob) => {
+                    _ = parts.push(&blob.slice_with_f64_and_f64(0.0, f64::from(*length))?.into())
+                }
+                Place::Served { source, query, path } => {
+                    address.get_or_insert_with(|| format!("{source}{query}"));
+                    wanted.push(serde_json::json!([path, length]));
+                }
             }
         }
+        let Some(address) = address else {
+            return Blob::new_with_blob_sequence(&parts).map(Starts::Dropped);
+        };
+        let body = Some(serde_json::Value::Array(wanted).to_string());
+        let header = ("Content-Type", "application/json".into());
+        Ok(Starts::Served(Request { address, header, body }))
     }
-    let Some(address) = address else { return Blob::new_with_blob_sequence(&parts) };
-    let body = serde_json::Value::Array(wanted).to_string();
-    ask_program(&address, ("Content-Type", "application/json"), Some(&body))
+
+    fn read_now(self) -> Result<(), JsValue> {
+        self.keep(read_now(match self.starts()? {
+            Starts::Dropped(blob) => blob,
+            Starts::Served(request) => request.wait()?,
+        })?)
+    }
+
+    async fn read(self) -> Result<(), JsValue> {
+        let blob = match self.starts()? {
+            Starts::Dropped(blob) => blob,
+            Starts::Served(request) => request.answered().await?,
+        };
+        self.keep(Uint8Array::new(&resolve(blob.array_buffer()).await?))
+    }
+
+    fn keep(&self, bytes: Uint8Array) -> Result<(), JsValue> {
+        if bytes.length() != self.0.iter().map(|(_, length)| length).sum::<u32>() {
+            return Err(JsValue::NULL);
+        }
+        let mut from = 0;
+        for (file, length) in &self.0 {
+            file.keep(0, bytes.subarray(from, from + length).to_vec().into());
+            from += length;
+        }
+        Ok(())
+    }
 }
 
-pub struct InputFiles(HashMap<String, OpenFile>);
+pub struct InputFiles {
+    by_path: HashMap<String, OpenFile>,
+    /// The first file of each prefetch that is under way, or has failed.
+    asked: Rc<RefCell<HashSet<usize>>>,
+}
 
 impl InputFiles {
     pub fn new(files: Vec<InputFile>) -> Self {
@@ -136,48 +175,57 @@ impl InputFiles {
         let open = |(number, file): (usize, InputFile)| {
             (file.path.clone(), OpenFile { number, file: file.into(), pieces: pieces.clone() })
         };
-        Self(files.into_iter().enumerate().map(open).collect())
-    }
-}
-
-impl Files for InputFiles {
-    fn list(&self) -> io::Result<Vec<String>> {
-        Ok(self.0.keys().cloned().collect())
+        Self { by_path: files.into_iter().enumerate().map(open).collect(), asked: Rc::default() }
     }
 
-    fn contains(&self, path: &str) -> bool {
-        self.0.contains_key(path)
-    }
-
-    fn open(&self, path: &str) -> io::Result<Reader> {
-        let file = self.0.get(path).ok_or_else(missing)?;
-        Ok(Stretch::reader(file.clone(), 0, file.size()))
-    }
-
-    fn read_ahead(&self, paths: &mut dyn Iterator<Item = String>, bytes: u64) {
-        let files = paths.take(AHEAD_FILES).filter_map(|path| self.0.get(&path));
+    /// `None` where the first file is at hand, or is too large to share a request.
+    fn batch(&self, paths: &mut dyn Iterator<Item = String>, bytes: u64) -> Option<Batch> {
+        let files = paths.take(AHEAD_FILES).filter_map(|path| self.by_path.get(&path));
         let mut files = files.map(|file| (file, file.size().min(bytes))).peekable();
         let is_due = |&(file, length): &(&OpenFile, u64)| {
             length <= PIECE_BYTES && file.kept(0, length).is_none()
         };
-        let Some((first, _)) = files.peek().copied().filter(is_due) else { return };
+        let (first, _) = files.peek().copied().filter(is_due)?;
         let mut total = 0;
         let due = files.filter(is_due).take_while(|(file, length)| {
             total += length;
             total <= AHEAD_BYTES && file.source() == first.source()
         });
-        let due: Vec<_> = due.collect();
-        let mut all = vec![0; due.iter().map(|(_, length)| *length as usize).sum()];
-        // A file that fails is named when it is read by itself.
-        if fill(&mut all, starts_of(&due)).is_ok() {
-            let mut rest = &all[..];
-            for (file, length) in due {
-                file.keep(0, rest.split_off(..length as usize).unwrap_or_default().into());
-            }
+        Some(Batch(due.map(|(file, length)| (file.clone(), length as u32)).collect()))
+    }
+}
+
+impl Files for InputFiles {
+    fn list(&self) -> io::Result<Vec<String>> {
+        Ok(self.by_path.keys().cloned().collect())
+    }
+
+    fn contains(&self, path: &str) -> bool {
+        self.by_path.contains_key(path)
+    }
+
+    fn open(&self, path: &str) -> io::Result<Reader> {
+        let file = self.by_path.get(path).ok_or_else(missing)?;
+        Ok(Stretch::reader(file.clone(), 0, file.size()))
+    }
+
+    fn read_ahead(&self, paths: &mut dyn Iterator<Item = String>, bytes: u64) {
+        self.batch(paths, bytes).map(Batch::read_now);
+    }
+
+    fn prefetch(&self, paths: &mut dyn Iterator<Item = String>) {
+        let Some(batch) = self.batch(paths, u64::MAX) else { return };
+        let (first, asked) = (batch.0[0].0.number, self.asked.clone());
+        if self.asked.borrow_mut().insert(first) {
+            spawn_local(async move {
+                if batch.read().await.is_ok() {
+                    asked.borrow_mut().remove(&first);
+                }
+            });
         }
     }
 
     fn modified(&self, path: &str) -> Option<f64> {
-        self.0.get(path)?.file.modified
+        self.by_path.get(path)?.file.modified
     }
 }

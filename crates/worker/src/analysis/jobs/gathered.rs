@@ -25,13 +25,13 @@ impl<T> Gathered<T> {
     ) -> Result<(), Paused> {
         let total: usize = wanted.iter().map(|(_, steps)| steps.len()).sum();
         self.0.resize_with(wanted.len(), Vec::new);
-        for ((key, steps), gathered) in wanted.iter().zip(&mut self.0) {
-            let is_in_focus = workspace.focus.session.as_ref() == Some(key);
-            let Some(open) =
-                workspace.library.get_mut(key).filter(|_| gathered.len() < steps.len())
-            else {
+        for (at, ((key, steps), gathered)) in wanted.iter().zip(&mut self.0).enumerate() {
+            if gathered.len() == steps.len() {
                 continue;
-            };
+            }
+            workspace.library.prefetch(wanted[at + 1..].iter().map(|(key, _)| key));
+            let is_in_focus = workspace.focus.session.as_ref() == Some(key);
+            let Some(open) = workspace.library.get_mut(key) else { continue };
             for &step in &steps[gathered.len()..] {
                 *done = self.1 as f64 / total as f64;
                 pace::checkpoint()?;
