@@ -111,11 +111,19 @@ impl Image {
         self.rgba.as_chunks().0
     }
 
-    /// The rows in which a column's pixel is not the one above it.
-    pub fn changes_down(&self, x: u32) -> Vec<u32> {
-        let column = self.pixels()[x as usize..].iter().step_by(self.size.width as usize);
-        let pairs = (1..).zip(column.clone().zip(column.skip(1)));
-        pairs.filter(|(_, (above, pixel))| above != pixel).map(|(y, _)| y).collect()
+    /// For every `stride`th column, the rows in which its pixel is not the one above it.
+    pub fn changes_down(&self, stride: u32) -> Vec<Vec<u32>> {
+        let mut columns = vec![Vec::new(); self.size.width.div_ceil(stride) as usize];
+        // Row by row, as memory is read far faster along than down.
+        for y in 1..self.size.height {
+            let (above, row) = (self.row(y as usize - 1), self.row(y as usize));
+            for (column, x) in columns.iter_mut().zip((0..).step_by(stride as usize)) {
+                if u32::from_ne_bytes(above[x]) != u32::from_ne_bytes(row[x]) {
+                    column.push(y);
+                }
+            }
+        }
+        columns
     }
 
     pub(crate) fn pixels_mut(&mut self) -> &mut [Pixel] {

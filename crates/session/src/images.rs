@@ -74,18 +74,18 @@ impl Images {
         self.blame(image, self.files.read(&self.full_path(image)))
     }
 
-    /// Ids go by time, and so does most work.
     fn paths_from(&self, first: ImageId) -> impl Iterator<Item = String> {
         (first.0..self.count()).map(|id| self.full_path(ImageId(id)))
     }
 
+    /// Ids go by time, and so does most work.
     fn read_ahead(&self, from: ImageId) {
         self.files.read_ahead(&mut self.paths_from(from), u64::MAX);
     }
 
-    /// For a session whose turn comes soon.
-    pub fn prefetch(&self) {
-        self.files.prefetch(&mut self.paths_from(ImageId(0)));
+    /// Among the files, in the order in which they are likely to be read.
+    pub fn paths(&self) -> impl Iterator<Item = String> {
+        self.paths_from(ImageId(0))
     }
 
     /// As a file that stands alone: a PNG where it is stored as tiles.

@@ -32,7 +32,8 @@ fn report_progress(done: f64) -> bool {
 /// A file that is refused is named, and the others still open.
 pub async fn open_all(files: Vec<InputFile>) {
     IS_CANCELLED.set(false);
-    let files: Rc<dyn Files> = Rc::new(InputFiles::new(files));
+    let input = Rc::new(InputFiles::new(files));
+    let files: Rc<dyn Files> = input.clone();
     let found = discover(&files).inspect_err(|error| notify(Severity::Error, error.to_string()));
     let (mut found, mut opened) = (found.unwrap_or_default(), Vec::new());
     if found.iter().any(|recording| recording.shape != Shape::CheckResults) {
@@ -45,7 +46,7 @@ pub async fn open_all(files: Vec<InputFile>) {
         files.read_ahead(&mut found[index..].iter().map(RecordingPath::first_file), u64::MAX);
         let result = match recording.shape {
             Shape::Video => video::import(&files, recording, report_progress).await,
-            _ => open_one(&files, recording),
+            _ => open_one(&input, recording),
         };
         opened.extend(result.inspect_err(|why| notify(Severity::Error, why)));
         yield_to_browser().await;
@@ -56,8 +57,8 @@ pub async fn open_all(files: Vec<InputFile>) {
     post(&Event::Opened(opened));
 }
 
-fn open_one(files: &Rc<dyn Files>, recording: &RecordingPath) -> Result<Key, String> {
-    let session = open(files, recording, None).map_err(|error| error.to_string())?;
+fn open_one(files: &Rc<InputFiles>, recording: &RecordingPath) -> Result<Key, String> {
+    let session = files.session(recording, None)?;
     let key = Some(recording.full_path()).filter(|path| !path.is_empty());
     let key = key.unwrap_or_else(|| session.timeline().name.clone());
     let open = OpenSession::new(key, session, Origin::Files(files.clone(), recording.clone()));
@@ -78,7 +79,7 @@ pub fn choose_page(key: &Key, page: usize) -> Result<(), String> {
     workspace::change(|workspace| {
         let Some(chosen) = workspace.library.get_mut(key) else { return Ok(()) };
         let Origin::Files(files, recording) = &chosen.origin else { return Ok(()) };
-        let session = open(files, recording, Some(page)).map_err(|error| error.to_string())?;
+        let session = files.session(recording, Some(page))?;
         chosen.replace(session);
         Ok(())
     })

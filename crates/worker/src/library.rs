@@ -1,6 +1,6 @@
 //! The open sessions.
 
-use std::rc::Rc;
+use std::{collections::HashMap, rc::Rc};
 
 use stillframe_core::{
     diagnose::Analyser,
@@ -9,20 +9,19 @@ use stillframe_core::{
     step::test_name,
 };
 use stillframe_messages::{Edit, Event, Key, Listing};
-use stillframe_session::{Files, Record, RecordingPath, Session, record};
+use stillframe_session::{Record, RecordingPath, Session, record};
 
 use crate::{
     analysis::pace::Paced,
-    browser::{download, journal::Journal, post},
+    browser::{download, input_files::InputFiles, journal::Journal, post},
 };
 
 /// Five frames of 1920x1080.
 const DECODED_BYTES: usize = 40 << 20;
 const MEASURED_BYTES: usize = 80 << 20;
-const PREFETCHED_SESSIONS: usize = 3;
 
 pub enum Origin {
-    Files(Rc<dyn Files>, RecordingPath),
+    Files(Rc<InputFiles>, RecordingPath),
     Journal(Rc<Journal>),
 }
 
@@ -66,6 +65,12 @@ impl OpenSession {
     pub fn is_run(&self) -> bool {
         let timeline = self.session.timeline();
         !timeline.actions.is_empty() || !timeline.lookups.is_empty()
+    }
+
+    /// Where it can be opened again, unless it has been edited or another of its pages was chosen.
+    pub fn as_in_its_files(&self) -> Option<(&Rc<InputFiles>, &RecordingPath)> {
+        let Origin::Files(files, recording) = &self.origin else { return None };
+        (self.edition == 0).then_some((files, recording))
     }
 
     fn is_only_copy(&self) -> bool {
@@ -120,6 +125,7 @@ impl OpenSession {
 #[derive(Default)]
 pub struct Library {
     pub sessions: Vec<OpenSession>,
+    places: HashMap<Key, usize>,
     changes: u32,
 }
 
@@ -130,17 +136,18 @@ impl Library {
     }
 
     pub fn get(&self, key: &Key) -> Option<&OpenSession> {
-        self.sessions.iter().find(|open| open.key == *key)
+        self.sessions.get(*self.places.get(key)?)
     }
 
     pub fn get_mut(&mut self, key: &Key) -> Option<&mut OpenSession> {
-        self.sessions.iter_mut().find(|open| open.key == *key)
+        self.sessions.get_mut(*self.places.get(key)?)
     }
 
-    /// Starts to read the first few of the sessions that are next, while the one at hand is judged.
+    /// Starts to read the sessions that are next, while the one at hand is judged.
     pub fn prefetch<'a>(&self, next: impl IntoIterator<Item = &'a Key>) {
-        let sessions = next.into_iter().take(PREFETCHED_SESSIONS).filter_map(|key| self.get(key));
-        sessions.for_each(|open| open.session.images().prefetch());
+        let mut next = next.into_iter().filter_map(|key| self.get(key)).peekable();
+        let Some(Origin::Files(files, _)) = next.peek().map(|&open| &open.origin) else { return };
+        files.prefetch(next.flat_map(|open| open.session.images().paths().collect::<Vec<_>>()));
     }
 
     /// Gives its key, which is numbered where another session has it already.
@@ -150,13 +157,15 @@ impl Library {
             [open.key.clone()].into_iter().chain(numbered).find(|key| self.get(key).is_none());
         let key = free.unwrap_or_default();
         open.key.clone_from(&key);
+        self.places.insert(key.clone(), self.sessions.len());
         self.sessions.push(open);
         self.changes += 1;
         key
     }
 
     pub fn remove(&mut self, key: &Key) -> Option<OpenSession> {
-        let index = self.sessions.iter().position(|open| open.key == *key)?;
+        let index = self.places.remove(key)?;
+        self.places.values_mut().filter(|place| **place > index).for_each(|place| *place -= 1);
         self.changes += self.sessions[index].edition + 1;
         Some(self.sessions.remove(index))
     }

@@ -18,6 +18,9 @@ use web_sys::MessageEvent;
 use crate::browser::{notify, post};
 
 fn main() {
+    if browser::scope().name() == analysis::helper::NAME {
+        return analysis::helper::serve();
+    }
     std::panic::set_hook(Box::new(|panic| post(&Event::Crashed(panic.to_string()))));
     let (queue, queued) = unbounded();
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {

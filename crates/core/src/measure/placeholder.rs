@@ -48,8 +48,10 @@ impl Placeholders {
     pub fn find(image: &Image, screen: Size) -> Self {
         let size = image.size();
         let (mut open, mut bars) = (Vec::<Bar>::new(), Vec::new());
-        for x in (0..size.width + STRIDE).step_by(STRIDE as usize) {
-            let mut column = if x < size.width { slices(image, x) } else { Vec::new() };
+        let columns = image.changes_down(STRIDE).into_iter().zip((0..).step_by(STRIDE as usize));
+        // An empty one at the end closes the last bars.
+        for mut column in columns.map(|(changes, x)| slices(image, x, changes)).chain([Vec::new()])
+        {
             for bar in open {
                 let continues = |next: &&mut Bar| {
                     next.bounds.y.abs_diff(bar.bounds.y) <= 2
@@ -121,12 +123,12 @@ impl Bar {
     }
 }
 
-/// The cross-sections of bars in one column.
-fn slices(image: &Image, x: u32) -> Vec<Bar> {
+/// The cross-sections of bars in one column, whose colour changes in these rows.
+fn slices(image: &Image, x: u32, changes: Vec<u32>) -> Vec<Bar> {
     let height = image.size().height;
     let mut found = Vec::new();
     let (mut top, mut fill) = (0, colour(image, x, 0));
-    for y in image.changes_down(x) {
+    for y in changes {
         let here = colour(image, x, y);
         if is_near(here, fill) {
             continue;

@@ -48,9 +48,6 @@ pub trait Files {
     /// read is a request, a good many can then share one.
     fn read_ahead(&self, _paths: &mut dyn Iterator<Item = String>, _bytes: u64) {}
 
-    /// Says that these are likely to be read after the work at hand. It does not wait for them.
-    fn prefetch(&self, _paths: &mut dyn Iterator<Item = String>) {}
-
     /// What to call the file in a message.
     fn describe(&self, path: &str) -> String {
         path.into()

@@ -1,7 +1,10 @@
 //! Works out whatever the inspector's focus still lacks, the most urgent first.
 
 mod burst_offers;
+mod digest;
 mod frame_tracks;
+pub mod helper;
+mod helpers;
 mod jobs;
 mod lookups;
 pub mod pace;
@@ -30,7 +33,7 @@ use crate::{
 
 /// How long to sleep when the only work left is being held back.
 const TICK_MS: u32 = 15;
-const PROGRESS_MS: f64 = 100.0;
+const PROGRESS_MS: f64 = 200.0;
 
 #[derive(Default)]
 struct Analysis {
@@ -105,6 +108,7 @@ impl Analysis {
         let key = workspace.focus.session.clone();
         let Some(open) = key.and_then(|key| workspace.library.get_mut(&key)) else {
             self.session = None;
+            self.stories.dismiss_helpers();
             return Ok(());
         };
         let is_same_visit = replace(&mut self.visit, workspace.focus.visit) == self.visit;
@@ -126,6 +130,9 @@ impl Analysis {
         result = result.and_then(|()| self.background(workspace));
         if let Some((session, key)) = self.session.as_mut().zip(workspace.focus.session.as_ref()) {
             workspace.library.get(key).into_iter().for_each(|open| session.publish(open));
+        }
+        if result.is_ok() {
+            self.stories.dismiss_helpers();
         }
         self.report_progress(result.is_err(), workspace.focus.is_on_suite);
         result

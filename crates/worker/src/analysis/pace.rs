@@ -14,7 +14,7 @@ use crate::browser::now;
 const SLICE_MS: f64 = 8.0;
 
 thread_local! {
-    static DEADLINE: Cell<f64> = const { Cell::new(0.0) };
+    static DEADLINE: Cell<f64> = const { Cell::new(f64::INFINITY) };
 }
 
 pub fn start_slice() {

@@ -3,61 +3,100 @@
 use std::collections::HashMap;
 
 use stillframe_core::{
-    diagnose::StepReport,
     frames::Paused,
-    races::{Aftermath, Story, find_all},
-    settings::Settings,
+    races::{Story, find_all},
     step::test_name,
 };
 use stillframe_messages::{Key, Listing, Update};
 
-use super::{lookups::Lookups, pace};
-use crate::{browser::tell, library::OpenSession, workspace::Workspace};
+use super::{
+    digest::{Digest, Digesting},
+    helpers::Helpers,
+    lookups::Lookups,
+};
+use crate::{
+    browser::tell,
+    library::{Library, OpenSession},
+    workspace::Workspace,
+};
 
 /// Besides the one in focus. A suite of many runs must not keep the cause waiting.
 const MOST_PEERS: usize = 16;
 
-/// A session's edition, how many steps it has, and its outcome.
-type Version = (u32, usize, Option<bool>);
+/// A session's edition, how many steps it has, its outcome, and whether it is still growing.
+type Version = (u32, usize, Option<bool>, bool);
 
 #[derive(Default)]
 struct Telling {
     version: Version,
-    steps: Vec<(StepReport, Aftermath)>,
-    story: Option<Story>,
+    so_far: Digesting,
+    digest: Option<Digest>,
 }
 
 #[derive(Default)]
 pub struct Stories {
     by_session: HashMap<Key, Telling>,
+    helpers: Helpers,
     /// The sessions that the findings were last worked out from, the one in focus first.
     answered: Vec<(Key, Version)>,
 }
 
 fn version(open: &OpenSession) -> Version {
     let timeline = open.session.timeline();
-    (open.edition, timeline.actions.len() + timeline.lookups.len(), timeline.passed)
+    let steps = timeline.actions.len() + timeline.lookups.len();
+    (open.edition, steps, timeline.passed, open.streaming)
 }
 
 impl Stories {
+    fn telling(&mut self, open: &OpenSession) -> &mut Telling {
+        let telling = self.by_session.entry(open.key.clone()).or_default();
+        if telling.version != version(open) {
+            *telling = Telling { version: version(open), ..Telling::default() };
+        }
+        telling
+    }
+
+    /// That of a session which [`Self::of`] or a helper has been through.
+    pub fn digest(&self, key: &Key) -> Option<&Digest> {
+        self.by_session.get(key)?.digest.as_ref()
+    }
+
     /// In the order of `keys`, without those that are closed.
     pub fn of(&mut self, workspace: &mut Workspace, keys: &[Key]) -> Result<Vec<&Story>, Paused> {
         for (at, key) in keys.iter().enumerate() {
-            let Some(version) = workspace.library.get(key).map(version) else { continue };
-            let telling = self.by_session.entry(key.clone()).or_default();
-            if telling.version != version {
-                *telling = Telling { version, ..Telling::default() };
+            let library = &mut workspace.library;
+            if library.get(key).is_none_or(|open| self.telling(open).digest.is_some()) {
+                continue;
             }
-            if telling.story.is_none() {
-                workspace.library.prefetch(&keys[at + 1..]);
-                let Some(open) = workspace.library.get_mut(key) else { continue };
-                telling.finish(open)?;
-                if workspace.focus.session.as_ref() != Some(key) {
-                    open.analyser.meter.release();
-                }
+            let Some(open) = library.get_mut(key) else { continue };
+            let telling = self.telling(open);
+            telling.digest = Some(telling.so_far.finish(open)?);
+            if workspace.focus.session.as_ref() != Some(key) {
+                open.analyser.meter.release();
+            }
+            library.prefetch(keys[at + 1..].iter().filter(|key| self.digest(key).is_none()));
+        }
+        Ok(keys.iter().filter_map(|key| Some(&self.digest(key)?.story)).collect())
+    }
+
+    /// Says which sessions will be asked for, and in what order. Call it in each slice.
+    pub fn share_out<'a>(&mut self, library: &Library, keys: impl IntoIterator<Item = &'a Key>) {
+        for (key, digest) in self.helpers.collect() {
+            if let Some(open) = library.get(&key).filter(|open| open.as_in_its_files().is_some()) {
+                self.telling(open).digest.get_or_insert(digest);
             }
         }
-        Ok(keys.iter().filter_map(|key| self.by_session.get(key)?.story.as_ref()).collect())
+        let due = Vec::from_iter(keys.into_iter().filter(|key| self.digest(key).is_none()));
+        self.helpers.send(library, &due);
+    }
+
+    pub fn dismiss_helpers(&mut self) {
+        self.helpers = Helpers::default();
+    }
+
+    /// Their last steps may have gained footage.
+    pub fn forget_growing(&mut self) {
+        self.by_session.retain(|_, Telling { version: (.., is_growing), .. }| !*is_growing);
     }
 
     /// The same, with the cache's risky hits noted in each run that failed.
@@ -69,7 +108,8 @@ impl Stories {
     ) -> Result<Vec<&Story>, Paused> {
         self.of(workspace, keys)?;
         for key in keys {
-            let story = self.by_session.get_mut(key).and_then(|it| it.story.as_mut());
+            let digest = self.by_session.get_mut(key).and_then(|it| it.digest.as_mut());
+            let story = digest.map(|digest| &mut digest.story);
             if let Some(story) = story.filter(|story| story.failed.is_some()) {
                 let risky = lookups.risky(&workspace.library, key)?;
                 risky.into_iter().for_each(|lookup| story.doubt_lookup(lookup));
@@ -113,25 +153,12 @@ impl Stories {
 
     /// A key may come back for another session.
     pub fn keep_open(&mut self, listings: &[Listing]) {
+        self.dismiss_helpers();
         self.by_session.retain(|key, _| listings.iter().any(|it| it.key == *key));
     }
 
     /// The inspector keeps nothing of a session that it has left.
     pub fn forget_answer(&mut self) {
         self.answered.clear();
-    }
-}
-
-impl Telling {
-    fn finish(&mut self, open: &mut OpenSession) -> Result<(), Paused> {
-        let timeline = open.session.timeline();
-        for step in self.steps.len()..timeline.actions.len() {
-            pace::checkpoint()?;
-            let report = open.analyser.report(timeline, step, &Settings::default())?;
-            self.steps.push((report.without_polls(), open.analyser.aftermath(timeline, step)?));
-        }
-        self.story = Some(Story::new(timeline, self.steps.iter().map(|(a, b)| (a, b))));
-        self.steps = Vec::new();
-        Ok(())
     }
 }

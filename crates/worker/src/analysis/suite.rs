@@ -42,13 +42,15 @@ impl Suite {
                 [false, true].map(|passed| lacks(&|it| it.passed == Some(passed)));
             (lacks(&is_picked), failure, pass, *test)
         });
+        let sessions = due.iter().flat_map(|(_, sessions)| sessions);
+        stories.share_out(&workspace.library, sessions.map(|(listing, _)| &listing.key));
         for (test, sessions) in due {
             let sessions = editions(&sessions);
-            pace::checkpoint()?;
             let keys: Vec<_> = sessions.iter().map(|(key, _)| key.clone()).collect();
             let overview = Overview::of(&stories.with_doubts(workspace, lookups, &keys)?);
             post(&Event::Overview(test.into(), keys, Box::new(overview)));
             self.sent.insert(test.into(), sessions);
+            pace::checkpoint()?;
         }
         Ok(())
     }

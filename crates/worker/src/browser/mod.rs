@@ -5,7 +5,6 @@ pub mod download;
 pub mod files;
 pub mod input_files;
 pub mod journal;
-mod program;
 pub mod socket;
 mod spool;
 pub mod timing;

@@ -29,7 +29,6 @@ impl<T> Gathered<T> {
             if gathered.len() == steps.len() {
                 continue;
             }
-            workspace.library.prefetch(wanted[at + 1..].iter().map(|(key, _)| key));
             let is_in_focus = workspace.focus.session.as_ref() == Some(key);
             let Some(open) = workspace.library.get_mut(key) else { continue };
             for &step in &steps[gathered.len()..] {
@@ -41,6 +40,7 @@ impl<T> Gathered<T> {
             if !is_in_focus {
                 open.analyser.meter.release();
             }
+            workspace.library.prefetch(wanted[at + 1..].iter().map(|(key, _)| key));
         }
         Ok(())
     }

@@ -53,6 +53,7 @@ impl Jobs {
             }
         }
         let (question, _, running) = self.current.get_or_insert_with(|| {
+            stories.forget_growing();
             let running = RunningJob::new(question.steps(&workspace.library));
             (question, revision, running)
         });

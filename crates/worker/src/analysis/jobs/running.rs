@@ -4,12 +4,12 @@ use std::{collections::HashMap, sync::Arc};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use stillframe_core::{
-    diagnose::{StepReport, Viewpoint},
+    diagnose::StepReport,
     frames::{FrameSource, Paused},
     learn::{memories_of_others, teaches},
     memory::{Lesson, Memory, StepName},
     races::find_all,
-    runs::{Odds, StepVerdict, compare_runs, rank},
+    runs::{Odds, compare_runs, rank},
     settings::Settings,
     step::test_name,
     text::code::{Crop, Snippet, export},
@@ -37,7 +37,6 @@ pub struct RunningJob {
     learned: Gathered<LearnedTrial>,
     /// For each session, what the others teach.
     memories: HashMap<Key, Option<Arc<Memory>>>,
-    verdicts: Gathered<StepVerdict>,
     frames: Vec<Measured>,
     has_fragility: bool,
     /// When a result of what is done so far was last sent.
@@ -115,29 +114,18 @@ impl RunningJob {
                 Ok(compared.map(JobResult::Comparison))
             }
             (Job::Ranking, _) => {
-                let filled =
-                    self.verdicts.fill(workspace, &self.wanted, &mut self.done, |open, step| {
-                        let report =
-                            open.analyser.report(open.session.timeline(), step, settings)?;
-                        Ok(StepVerdict::of(&report, Viewpoint::Recorded))
-                    });
-                if filled.is_err() && now() - self.told_at > INTERIM_MS {
+                stories.share_out(&workspace.library, &keys);
+                let told = stories.of(workspace, &keys).map(drop);
+                let digested = keys.iter().filter(|key| stories.digest(key).is_some());
+                self.done = digested.count() as f64 / keys.len().max(1) as f64;
+                if told.is_err() && now() - self.told_at > INTERIM_MS {
                     self.told_at = now();
-                    question.answer(self.ranking());
+                    question.answer(ranking(stories, &keys, false));
                 }
-                filled.map(|()| Some(self.ranking()))
+                told.map(|()| Some(ranking(stories, &keys, true)))
             }
             (Job::Fragility, _) => Ok(None),
         }
-    }
-
-    fn ranking(&self) -> JobResult {
-        let runs = self.wanted.iter().zip(&self.verdicts.0);
-        let judged = runs.take_while(|((_, steps), verdicts)| verdicts.len() == steps.len());
-        let (sessions, runs): (Vec<_>, Vec<_>) =
-            judged.map(|((key, _), verdicts)| (key.clone(), Vec::from_iter(verdicts))).unzip();
-        let is_finished = sessions.len() == self.wanted.len();
-        JobResult::Ranking(Ranking { sessions, steps: rank(&runs), is_finished })
     }
 
     fn try_learning(
@@ -176,6 +164,12 @@ impl RunningJob {
         };
         self.reports.fill(workspace, &self.wanted, &mut self.done, report)
     }
+}
+
+fn ranking(stories: &Stories, keys: &[Key], is_finished: bool) -> JobResult {
+    let judged = |key: &Key| Some((key.clone(), Vec::from_iter(&stories.digest(key)?.verdicts)));
+    let (sessions, runs): (Vec<_>, Vec<_>) = keys.iter().filter_map(judged).unzip();
+    JobResult::Ranking(Ranking { sessions, steps: rank(&runs), is_finished })
 }
 
 fn picture(open: &OpenSession, crop: Crop) -> Option<String> {

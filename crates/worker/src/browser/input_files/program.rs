@@ -4,7 +4,7 @@ use js_sys::Promise;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, XmlHttpRequest, XmlHttpRequestResponseType};
 
-use super::resolve;
+use crate::browser::resolve;
 
 pub struct Request {
     pub address: String,
