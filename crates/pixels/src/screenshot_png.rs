@@ -12,6 +12,7 @@ use super::{
 };
 use crate::geometry::Size;
 
+const UP: u8 = 2;
 const PAETH: u8 = 4;
 /// How far back a deflate stream may refer.
 const WINDOW: usize = 32 * 1024;
@@ -44,6 +45,11 @@ pub fn decode(file: &[u8], size: Size, channels: usize) -> Option<Vec<Pixel>> {
         let (&filter, samples) = buffer[..filled].get(used..used + line)?.split_first()?;
         used += line;
 
+        if y > 0 && matches!(filter, UP | PAETH) && is_zero(samples) {
+            // Most rows of a screenshot repeat the one above.
+            pixels.extend_from_within((y - 1) * width..);
+            continue;
+        }
         // Row by row, as clearing all at once would take the image through the cache twice.
         pixels.extend_from_slice(&top);
         let (done, row) = pixels.split_at_mut(y * width);
@@ -74,6 +80,14 @@ fn image_data(file: &[u8]) -> Option<Vec<u8>> {
         }
         rest = after;
     }
+}
+
+#[inline(never)]
+fn is_zero(bytes: &[u8]) -> bool {
+    let (blocks, rest) = bytes.as_chunks::<64>();
+    dispatch!(lanes::level(), simd => {
+        blocks.iter().all(|block| u8x64::from_slice(simd, block).simd_eq(0).all_true())
+    }) && rest.iter().all(|&byte| byte == 0)
 }
 
 /// Gives each three bytes a fourth.
@@ -118,7 +132,7 @@ fn unfilter_with<S: Simd>(
 ) -> Option<()> {
     match filter {
         0 => row.iter_mut().for_each(|pixel| pixel[3] |= outside[3]),
-        2 => {
+        UP => {
             let ((runs, rest), (runs_above, rest_above)) =
                 (row.as_chunks_mut::<RUN>(), above.as_chunks::<RUN>());
             for (run, above) in runs.iter_mut().zip(runs_above) {

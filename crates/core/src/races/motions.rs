@@ -57,8 +57,8 @@ impl Motion {
         (self.last.1 - self.first) / f64::from(self.frames.max(2) - 1)
     }
 
-    /// A plain edge that slides changes one strip after another. Where frames come unevenly, the strips
-    /// are too unlike in size for one trail.
+    /// A plain edge that slides changes one strip after another. Where frames come unevenly, the
+    /// strips are too unlike in size for one trail.
     fn slides_on_to(&self, change: &Change) -> bool {
         let (own, next) = (self.bounds, change.bounds);
         let is_in_line = (own.y, own.height) == (next.y, next.height)

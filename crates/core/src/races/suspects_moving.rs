@@ -83,8 +83,8 @@ fn is_feedback(story: &Story, motion: &Motion) -> bool {
         && (cause.id.command == "hover" || cause.place.is_some_and(|place| motion.touches(place)))
 }
 
-/// What begins after a later input is that input's, unless it shows an answer that this one was
-/// then still due.
+/// What begins after a later input is that input's, unless it shows the answer to a request of
+/// this one's that was still open then.
 fn is_anothers(story: &Story, motion: &Motion) -> bool {
     let later = story.steps[motion.cause + 1..].iter().take_while(|it| it.start < motion.first);
     let mut inputs = later.filter(|it| it.role.acts()).filter_map(|it| it.moment);

@@ -199,7 +199,13 @@ fn the_fast_png_path_undoes_every_filter() {
         let color =
             if (case / filters.len()).is_multiple_of(2) { ColorType::Rgb } else { ColorType::Rgba };
         let largest = if case < 24 { Size::new(900, 300) } else { Size::new(90, 20) };
-        let image = any_image(&mut random, largest, color == ColorType::Rgba);
+        let mut image = any_image(&mut random, largest, color == ColorType::Rgba);
+        // Some rows repeat the one above, wholly or but for their last pixel.
+        let width = image.size().width as usize;
+        for y in 1..image.size().height as usize {
+            let length = [0, width - 1, width][random.usize(..3)];
+            image.pixels_mut().copy_within((y - 1) * width..(y - 1) * width + length, y * width);
+        }
         let samples: Vec<u8> =
             image.pixels().iter().flat_map(|p| &p[..color.samples()]).copied().collect();
         let mut file = Vec::new();
